@@ -1,0 +1,189 @@
+//! The wire format between a sink and its reader.
+//!
+//! The sink writes frames straight into a staging buffer, and hands that over as one batch when it is full or the file
+//! ends. The buffer is a valid batch after every write. A host that shares it with its worker can therefore read, after
+//! a crash, everything that had not yet been sent.
+//!
+//! ```text
+//! batch = length: u32, sequence: u32, frame*
+//! frame = length: u32, postcard(Frame), text or data
+//! ```
+//!
+//! Lengths are little-endian and count what follows their own header.
+
+use std::io;
+use std::sync::atomic::{Ordering, compiler_fence};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Break, Cell, Error, ErrorKind, Locale, Property, Result, Role, Section, Status, Visibility, Warning};
+
+/// The size of a staging buffer.
+pub const STAGING_SIZE: usize = 256 << 10;
+/// The size of a batch's header.
+pub const BATCH_HEADER: usize = 8;
+/// No batch is longer. Only a large property makes one longer than the staging buffer.
+pub const MAX_BATCH: usize = 4 << 20;
+/// The most bytes that the properties and warnings of one document may take.
+pub const MAX_METADATA: usize = 3 << 20;
+/// The most bytes in the name of a document or a sheet.
+pub const MAX_NAME: usize = 4096;
+
+const FRAME_HEADER: usize = 4;
+
+/// Carries batches to the reader.
+pub trait Transport {
+    /// Sends one batch, header included, waiting while the reader is behind. An error stops the filter.
+    fn send(&mut self, batch: &[u8]) -> io::Result<()>;
+}
+
+impl<F: FnMut(&[u8]) -> io::Result<()>> Transport for F {
+    fn send(&mut self, batch: &[u8]) -> io::Result<()> {
+        self(batch)
+    }
+}
+
+/// The length of a batch's frames, and its number within the file, from its header.
+pub fn batch_header(header: [u8; BATCH_HEADER]) -> (usize, u32) {
+    let word = u64::from_le_bytes(header);
+    (word as u32 as usize, (word >> 32) as u32)
+}
+
+/// Takes the first frame off `frames`, or gives `None` if they are malformed.
+pub fn split<'a>(frames: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let (length, rest) = frames.split_first_chunk::<FRAME_HEADER>()?;
+    let (frame, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
+    *frames = rest;
+    Some(frame)
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Frame {
+    Start { name: String },
+    Identified { filter: String, media_type: String },
+    Text(TextHeader),
+    Value(Property, Locale),
+    Warning(Warning),
+    Data,
+    NeedsMemory(u64),
+    End(Status),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct TextHeader {
+    pub break_before: Break,
+    pub locale: Locale,
+    pub role: Role,
+    pub visibility: Visibility,
+    pub section: Section,
+    pub cell: Option<Cell>,
+}
+
+impl Frame {
+    /// Appends this frame, with its length, to `output`.
+    pub(crate) fn encode(&self, output: &mut Vec<u8>) {
+        let start = output.len();
+        output.extend_from_slice(&[0; FRAME_HEADER]);
+        *output = postcard::to_extend(self, std::mem::take(output)).expect("frames hold only plain data");
+        let length = (output.len() - start - FRAME_HEADER) as u32;
+        output[start..][..FRAME_HEADER].copy_from_slice(&length.to_le_bytes());
+    }
+}
+
+/// Writes frames into the staging buffer.
+pub(crate) struct Writer<'a> {
+    staging: &'a mut [u8],
+    transport: &'a mut dyn Transport,
+    end: usize,
+    /// Where the last frame starts, and where its tail does.
+    frame: usize,
+    tail: usize,
+    sequence: u32,
+    encoded: Vec<u8>,
+    stopped: bool,
+}
+
+impl<'a> Writer<'a> {
+    pub(crate) fn new(staging: &'a mut [u8], transport: &'a mut dyn Transport) -> Self {
+        assert_eq!(staging.len(), STAGING_SIZE);
+        staging[..BATCH_HEADER].fill(0);
+        let end = BATCH_HEADER;
+        Self { staging, transport, end, frame: end, tail: end, sequence: 0, encoded: Vec::new(), stopped: false }
+    }
+
+    /// Writes a frame, and leaves room to [`extend`](Self::extend) it by `room` bytes.
+    pub(crate) fn frame(&mut self, frame: &Frame, room: usize) -> Result<()> {
+        let mut encoded = std::mem::take(&mut self.encoded);
+        encoded.clear();
+        frame.encode(&mut encoded);
+        let written = self.frames(&encoded, room);
+        self.encoded = encoded;
+        written
+    }
+
+    /// Writes frames that are already encoded.
+    pub(crate) fn frames(&mut self, encoded: &[u8], room: usize) -> Result<()> {
+        if self.end + encoded.len() + room > STAGING_SIZE || self.stopped {
+            self.flush()?;
+        }
+        if self.end + encoded.len() > STAGING_SIZE {
+            let batch = [&(encoded.len() as u32).to_le_bytes(), &self.sequence.to_le_bytes(), encoded].concat();
+            self.stopped = self.transport.send(&batch).is_err();
+            return self.start_batch();
+        }
+        self.frame = self.end;
+        self.tail = self.end + encoded.len();
+        self.staging[self.frame..self.tail].copy_from_slice(encoded);
+        self.commit(self.tail);
+        Ok(())
+    }
+
+    /// Appends to the tail of the last frame, within the room that was left for it.
+    #[inline]
+    pub(crate) fn extend(&mut self, bytes: &[u8]) {
+        let end = self.end + bytes.len();
+        self.staging[self.end..end].copy_from_slice(bytes);
+        self.set_word(self.frame, end - self.frame - FRAME_HEADER);
+        self.commit(end);
+    }
+
+    /// What has been appended to the last frame.
+    #[inline]
+    pub(crate) fn tail(&self) -> &[u8] {
+        &self.staging[self.tail..self.end]
+    }
+
+    #[inline]
+    pub(crate) fn tail_len(&self) -> usize {
+        self.end - self.tail
+    }
+
+    pub(crate) fn flush(&mut self) -> Result<()> {
+        if self.end == BATCH_HEADER && !self.stopped {
+            return Ok(());
+        }
+        self.stopped = self.stopped || self.transport.send(&self.staging[..self.end]).is_err();
+        self.start_batch()
+    }
+
+    fn start_batch(&mut self) -> Result<()> {
+        self.sequence = self.sequence.wrapping_add(1);
+        (self.frame, self.tail) = (BATCH_HEADER, BATCH_HEADER);
+        self.commit(BATCH_HEADER);
+        self.set_word(4, self.sequence as usize);
+        if self.stopped { Err(Error::new(ErrorKind::Stopped, "the reader has gone")) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn commit(&mut self, end: usize) {
+        self.end = end;
+        self.set_word(0, end - BATCH_HEADER);
+        // The host reads the buffer after a crash or a hang, so the stores above may not be put off.
+        compiler_fence(Ordering::SeqCst);
+    }
+
+    #[inline]
+    fn set_word(&mut self, offset: usize, value: usize) {
+        self.staging[offset..offset + 4].copy_from_slice(&(value as u32).to_le_bytes());
+    }
+}

@@ -1,0 +1,57 @@
+//! The vocabulary that every other crate of sieva speaks, and all that a filter's author needs.
+//!
+//! A [`Filter`] is a plain function from an [`Input`] to a [`Sink`]. It reads bytes from a [`Source`] and pushes
+//! text, [properties](keys) and embedded documents. The sink keeps the `IFilter` contract on its behalf and writes
+//! [frames](frame), which a caller decodes into [`Event`]s and [`Chunk`]s. A [`Context`] carries what the documents
+//! nested in one file share: [`Limits`], passwords and scratch space.
+//!
+//! ```
+//! use sieva_core::{Filter, Format, Input, Result, Signature, Sink, keys};
+//!
+//! struct Memo;
+//!
+//! impl Filter for Memo {
+//!     fn name(&self) -> &str {
+//!         "memo"
+//!     }
+//!
+//!     fn formats(&self) -> &[Format] {
+//!         const { &[Format::new("application/x-memo", &["memo"]).signatures(&[Signature::Magic(0, b"MEMO")])] }
+//!     }
+//!
+//!     fn extract(&self, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
+//!         sink.property(keys::TITLE, "A memo");
+//!         sink.text(&String::from_utf8_lossy(&input.source.bytes(4, 60)?))
+//!     }
+//! }
+//! ```
+
+mod chunk;
+mod context;
+mod error;
+mod event;
+mod filter;
+pub mod frame;
+mod limits;
+mod locale;
+mod outcome;
+mod property;
+mod request;
+mod sink;
+mod source;
+mod spool;
+
+pub use chunk::{Break, Cell, Chunk, Content, Location, Role, Section, Visibility};
+pub use context::{Context, Metered};
+pub use error::{Error, ErrorKind, Result};
+pub use event::{Decoder, Event};
+pub use filter::{Dispatch, Filter, Format, Input, Label, PerceivedType, Signature};
+pub use limits::{Limit, Limits};
+pub use locale::Locale;
+pub use outcome::{Status, Warning, WarningKind};
+pub use property::{DateTime, Property, PropertyId, PropertyKey, Value, ValueType, keys};
+pub use request::{InitFlags, Request};
+pub use sink::{Gap, Sink};
+pub use source::{ReadAt, Source, SourceReader};
+pub use spool::{Scratch, Spool};
+pub use uuid::{Uuid, uuid};

@@ -1,0 +1,106 @@
+//! Every limit, its default, and the words that report it.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, ErrorKind};
+
+const MB: u64 = 1_000_000;
+
+/// What one file, with all that is nested in it, may cost.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Limits {
+    /// Bytes of worker memory, not counting mapped files.
+    pub memory: u64,
+    /// Bytes of memory for the one retry of an archive whose dictionary does not fit in `memory`.
+    pub retry_memory: u64,
+    /// Time without progress. Waits for the reader do not count.
+    pub stall: Duration,
+    /// Time in all, for an input of no size.
+    pub time: Duration,
+    /// Time added to `time` for each megabyte of input.
+    pub time_per_mb: Duration,
+    /// Bytes of scratch space on disk.
+    pub scratch: u64,
+    /// Levels of embedded documents. 0 reads none.
+    pub depth: u32,
+    /// Bytes inflated or produced, for an input of no size.
+    pub output: u64,
+    /// Bytes added to `output` for each byte of input.
+    pub output_ratio: u64,
+}
+
+impl Limits {
+    /// The default of [`depth`](Self::depth). A lower value is the caller's choice, and reaching it is no fault.
+    pub const DEFAULT_DEPTH: u32 = 16;
+
+    /// The time allowed for an input of `size` bytes.
+    pub fn time_for(&self, size: u64) -> Duration {
+        self.time.saturating_add(self.time_per_mb.saturating_mul(u32::try_from(size / MB).unwrap_or(u32::MAX)))
+    }
+
+    /// The bytes that an input of `size` bytes may inflate to or produce.
+    pub fn output_for(&self, size: u64) -> u64 {
+        self.output.saturating_add(self.output_ratio.saturating_mul(size))
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            memory: 100 * MB,
+            retry_memory: 512 * MB,
+            stall: Duration::from_secs(30),
+            time: Duration::from_secs(30),
+            time_per_mb: Duration::from_secs(1),
+            scratch: 4_000 * MB,
+            depth: Self::DEFAULT_DEPTH,
+            output: 256 * MB,
+            output_ratio: 200,
+        }
+    }
+}
+
+/// A limit that was reached, with the value it had.
+#[derive(Clone, Copy, Debug)]
+pub enum Limit {
+    /// [`Limits::memory`].
+    Memory(u64),
+    /// [`Limits::stall`].
+    Stall(Duration),
+    /// [`Limits::time_for`].
+    Time(Duration),
+    /// [`Limits::scratch`].
+    Scratch(u64),
+    /// [`Limits::depth`].
+    Depth(u32),
+    /// [`Limits::output_for`].
+    Output(u64),
+}
+
+impl Limit {
+    /// Names the limit and the option that raises it.
+    pub fn message(self) -> String {
+        let size = |bytes: u64| if bytes < MB { format!("{bytes} bytes") } else { format!("{} MB", bytes / MB) };
+        let (what, option) = match self {
+            Self::Memory(bytes) => (format!("the memory limit of {} was reached", size(bytes)), "memory-limit"),
+            Self::Stall(time) => (format!("the filter made no progress for {time:?}"), "timeout"),
+            Self::Time(time) => (format!("the time limit of {time:?} was reached"), "timeout"),
+            Self::Scratch(bytes) => {
+                (format!("the scratch space limit of {} was reached", size(bytes)), "scratch-limit")
+            }
+            Self::Depth(depth) => (format!("documents nested deeper than {depth} levels were not read"), "max-depth"),
+            Self::Output(bytes) => {
+                (format!("the file expands past the output limit of {}", size(bytes)), "output-limit")
+            }
+        };
+        format!("{what}; raise it with --{option}")
+    }
+}
+
+impl From<Limit> for Error {
+    fn from(limit: Limit) -> Self {
+        Self::new(ErrorKind::Limit, limit.message())
+    }
+}

@@ -1,0 +1,95 @@
+//! What a caller asks of a filter: the arguments of `IFilter::Init`, and sieva's own choices.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{PropertyKey, keys};
+
+bitflags::bitflags! {
+    /// `IFILTER_INIT`, with the same names and values.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+    pub struct InitFlags: u32 {
+        /// Paragraphs end with U+2029. In plain text, a blank line ends a paragraph.
+        const CANON_PARAGRAPHS = 0x1;
+        /// Lines within a paragraph end with U+2028.
+        const HARD_LINE_BREAKS = 0x2;
+        /// Optional hyphens are removed, and non-breaking ones become `-`.
+        const CANON_HYPHENS = 0x4;
+        /// Special spaces become U+0020.
+        const CANON_SPACES = 0x8;
+        /// Also give the document's own properties.
+        const APPLY_INDEX_ATTRIBUTES = 0x10;
+        /// Also give the file's name, size and dates.
+        const APPLY_OTHER_ATTRIBUTES = 0x20;
+        /// The caller promises to initialise only once.
+        const INDEXING_ONLY = 0x40;
+        /// Report each linked object as unavailable. None is ever fetched.
+        const SEARCH_LINKS = 0x80;
+        /// Also give the targets of hyperlinks.
+        const APPLY_CRAWL_ATTRIBUTES = 0x100;
+        /// The caller accepts values that the filter owns. Ours never are, so this changes nothing.
+        const FILTER_OWNED_VALUE_OK = 0x200;
+        /// Start a chunk at every paragraph and table row.
+        const FILTER_AGGRESSIVE_BREAK = 0x400;
+        /// Leave out embedded documents.
+        const DISABLE_EMBEDDED = 0x800;
+        /// Give formatting. Chunks always carry their role, so this changes nothing.
+        const EMIT_FORMATTING = 0x1000;
+    }
+}
+
+/// What to extract. The default is the text alone.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    /// The init flags.
+    pub flags: InitFlags,
+    /// If not empty, only these are given, whatever the `APPLY` flags say. Text is [`keys::CONTENTS`].
+    pub attributes: Vec<PropertyKey>,
+    /// Leave out the text, and so the embedded documents.
+    pub properties_only: bool,
+    /// Leave out hidden text.
+    pub exclude_hidden: bool,
+    /// Bring in tracked deletions.
+    pub include_deleted: bool,
+    /// Give the bytes of the documents embedded directly in the file, in place of their text.
+    pub unpack: bool,
+}
+
+impl Request {
+    /// The text and all properties.
+    pub fn everything() -> Self {
+        Self { flags: InitFlags::APPLY_INDEX_ATTRIBUTES | InitFlags::APPLY_OTHER_ATTRIBUTES, ..Self::default() }
+    }
+
+    /// All properties and no text.
+    pub fn properties() -> Self {
+        Self { properties_only: true, ..Self::everything() }
+    }
+
+    /// Whether text is asked for.
+    pub fn wants_text(&self) -> bool {
+        !self.properties_only && (self.attributes.is_empty() || self.attributes.contains(&keys::CONTENTS))
+    }
+
+    /// Whether any of the document's own properties may be asked for.
+    pub fn wants_properties(&self) -> bool {
+        match self.attributes.as_slice() {
+            [] => self.flags.contains(InitFlags::APPLY_INDEX_ATTRIBUTES),
+            listed => listed.iter().any(|key| *key != keys::CONTENTS),
+        }
+    }
+
+    /// Whether this attribute is asked for.
+    pub fn wants(&self, key: &PropertyKey) -> bool {
+        if *key == keys::CONTENTS {
+            self.wants_text()
+        } else if !self.attributes.is_empty() {
+            self.attributes.contains(key)
+        } else if *key == keys::LINKS {
+            self.flags.contains(InitFlags::APPLY_CRAWL_ATTRIBUTES)
+        } else if key.set == keys::STORAGE_SET || *key == keys::FILE_NAME {
+            self.flags.contains(InitFlags::APPLY_OTHER_ATTRIBUTES)
+        } else {
+            self.flags.contains(InitFlags::APPLY_INDEX_ATTRIBUTES)
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! Documents: how each starts and ends, and how one holds another.
+
+use std::io::Read;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::{Gap, Sink};
+use crate::frame::{Frame, MAX_NAME};
+use crate::{Error, ErrorKind, InitFlags, Label, Limit, Limits, Result, Source, Status, WarningKind, keys};
+
+/// What each embedded document counts toward the output limit, so that a file cannot hold endless empty ones.
+const DOCUMENT_COST: u64 = 512;
+/// How deeply parts may be filtered in place, which adds no level of embedding.
+const MAX_IN_PLACE: u32 = 8;
+
+impl Sink<'_> {
+    /// Whether embedded documents will be read. Even if not, a filter must still offer them, so that the sink can
+    /// report that something was skipped; [`embed_with`](Self::embed_with) makes that cost nothing.
+    pub fn wants_embedded(&self) -> bool {
+        self.wants_text && !self.has_flag(InitFlags::DISABLE_EMBEDDED) && self.depth <= self.context.limits().depth
+    }
+
+    /// Filters a document that is embedded in this one. It gets its own status, so only an error that must stop this
+    /// document too comes back.
+    pub fn embed(&mut self, label: Label, source: Source<'_>) -> Result<()> {
+        self.embed_with(label, |sink, label| sink.embedded_content(source, label))
+    }
+
+    /// Like [`embed`](Self::embed), for bytes that come from a decompressor or decoder. `open` runs only if they are
+    /// wanted. If the reader fails, what it gave is still filtered.
+    pub fn embed_stream<R: Read>(&mut self, label: Label, open: impl FnOnce() -> Result<R>) -> Result<()> {
+        self.embed_with(label, |sink, label| {
+            let (context, mut reader) = (sink.context, open()?);
+            let mut spool = context.spool();
+            let filled = spool.fill(ChargedOnce { reader: &mut reader, context });
+            drop(reader);
+            match filled {
+                Err(error) if error.is_fatal() || error.kind() == ErrorKind::Encrypted || spool.is_empty() => {
+                    Err(error)
+                }
+                Err(error) => match sink.embedded_content(spool.source(), label) {
+                    Err(worse) if worse.is_fatal() => Err(worse),
+                    _ => Err(error),
+                },
+                Ok(()) => sink.embedded_content(spool.source(), label),
+            }
+        })
+    }
+
+    /// The general form of [`embed`](Self::embed). `read` runs only if the document is wanted, and what it pushes or
+    /// returns belongs to the embedded document. It either passes bytes to
+    /// [`embedded_content`](Self::embedded_content), or, for a document that has no bytes of its own such as a message
+    /// in a mail store, calls [`identify`](Self::identify) and pushes the content itself.
+    pub fn embed_with(&mut self, label: Label, read: impl FnOnce(&mut Self, &Label) -> Result<()>) -> Result<()> {
+        if !self.wants_text {
+            return Ok(());
+        }
+        let limit = self.context.limits().depth;
+        let wanted = self.wants_embedded();
+        if !wanted && (limit < Limits::DEFAULT_DEPTH || self.has_flag(InitFlags::DISABLE_EMBEDDED)) {
+            if !std::mem::replace(&mut self.document.skipped_embedded, true) {
+                self.explain(WarningKind::Skipped, "embedded documents were not read, as asked; see --max-depth");
+            }
+            return Ok(());
+        }
+        self.document.has_content = true;
+        self.end_text(Gap::Paragraph)?;
+        self.context.charge(DOCUMENT_COST)?;
+        self.started += 1;
+        if self.skip.contains(&self.started) {
+            return Ok(());
+        }
+        if !wanted {
+            self.document.nested_too_deep = true;
+            return self.nested(&label, |_| Err(Limit::Depth(limit).into()));
+        }
+        self.nested(&label, |sink| read(sink, &label))?;
+        self.context.charge(0)
+    }
+
+    /// Within [`embed_with`](Self::embed_with): filters the embedded document's bytes, or gives them to a caller who
+    /// is [unpacking](Self::is_unpacking).
+    pub fn embedded_content(&mut self, source: Source<'_>, label: &Label) -> Result<()> {
+        if !self.is_unpacking() {
+            return self.filter(source, label);
+        }
+        const PIECE: usize = 64 << 10;
+        (0..source.len().max(1)).step_by(PIECE).try_for_each(|offset| {
+            let bytes = source.bytes(offset, PIECE)?;
+            self.writer.frame(&Frame::Data, PIECE)?;
+            self.writer.extend(&bytes);
+            Ok(())
+        })
+    }
+
+    /// Whether the caller wants the bytes of embedded documents. One that has none of its own, such as a storage,
+    /// should then be written out as a file of its kind.
+    pub fn is_unpacking(&self) -> bool {
+        self.request.unpack
+    }
+
+    /// Filters `source` as a part of this document, as the HTML body of a mail is. Its text joins this document's, and
+    /// its properties are ignored.
+    pub fn inline(&mut self, source: Source<'_>, label: &Label) -> Result<()> {
+        self.inline_with(|sink| sink.filter(source, label))
+    }
+
+    /// Like [`inline`](Self::inline), for a part whose filter is known and is called directly.
+    pub fn inline_with(&mut self, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        if self.document.inline_depth >= MAX_IN_PLACE {
+            return Err(Error::damaged("parts are nested in each other without end"));
+        }
+        self.paragraph();
+        self.document.inline_depth += 1;
+        let result = self.scoped(read);
+        self.document.inline_depth -= 1;
+        self.paragraph();
+        result
+    }
+
+    /// Starts this document again from other bytes, as after decrypting it. They are detected anew.
+    pub fn reopen(&mut self, source: Source<'_>, label: &Label) -> Result<()> {
+        self.document.reopened += 1;
+        if self.document.reopened > MAX_IN_PLACE {
+            return Err(Error::damaged("the document is wrapped in itself without end"));
+        }
+        self.filter(source, label)
+    }
+
+    /// Runs one document between its start and its status.
+    pub(super) fn nested(&mut self, label: &Label, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let outer = self.start_document(label)?;
+        let outcome = catch_unwind(AssertUnwindSafe(|| read(self)));
+        self.end_document(label, outcome, outer)
+    }
+
+    fn start_document(&mut self, label: &Label) -> Result<super::Document> {
+        let name = &label.name[..label.name.floor_char_boundary(MAX_NAME)];
+        self.writer.frame(&Frame::Start { name: name.into() }, 0)?;
+        let outer = std::mem::take(&mut self.document);
+        self.depth += 1;
+        self.property(keys::ITEM_NAME, label.file_name());
+        self.property(keys::FILE_NAME, label.file_name());
+        for fact in label.properties.iter().filter(|property| property.key.set == keys::STORAGE_SET) {
+            self.property(fact.key.clone(), fact.value.clone());
+        }
+        Ok(outer)
+    }
+
+    fn end_document(
+        &mut self,
+        label: &Label,
+        outcome: std::thread::Result<Result<()>>,
+        outer: super::Document,
+    ) -> Result<()> {
+        let ended = self.end_text(Gap::None);
+        self.document.inline_depth = 0;
+        self.document.settings = Default::default();
+        let links = std::mem::take(&mut self.document.links);
+        self.property(keys::LINKS, links);
+        for kept_beside in &label.properties {
+            self.property(kept_beside.key.clone(), kept_beside.value.clone());
+        }
+        let status = match outcome {
+            Ok(result) => self.conclude(result.and(ended)),
+            Err(panic) => {
+                let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+                self.explain(WarningKind::Crashed, format!("the filter panicked: {}", text.unwrap_or("no message")));
+                Status::Crashed
+            }
+        };
+        let inner = std::mem::replace(&mut self.document, outer);
+        self.document.nested_too_deep |= inner.nested_too_deep;
+        self.depth -= 1;
+        self.writer.frame(&Frame::End(status), 0)
+    }
+
+    /// The status that follows from how the filter ended, with a warning that gives the cause.
+    fn conclude(&mut self, result: Result<()>) -> Status {
+        let error = match result {
+            Ok(()) if self.document.nested_too_deep => Limit::Depth(self.context.limits().depth).into(),
+            Ok(()) if self.document.lost_content => return Status::Partial,
+            Ok(()) => return Status::Ok,
+            Err(error) => error,
+        };
+        if let ErrorKind::NeedsMemory(bytes) = error.kind() {
+            _ = self.writer.frame(&Frame::NeedsMemory(bytes), 0);
+        }
+        self.explain(error.warning_kind(), &error);
+        match error.status() {
+            Status::Damaged | Status::Unsupported if self.document.has_content => Status::Partial,
+            status => status,
+        }
+    }
+}
+
+/// Charges what a reader gives, unless the reader has charged it itself.
+struct ChargedOnce<'a> {
+    reader: &'a mut dyn Read,
+    context: &'a crate::Context<'a>,
+}
+
+impl Read for ChargedOnce<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        let before = self.context.charged();
+        let count = self.reader.read(buffer)?;
+        self.context.charge((count as u64).saturating_sub(self.context.charged() - before))?;
+        Ok(count)
+    }
+}

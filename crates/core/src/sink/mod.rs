@@ -1,0 +1,296 @@
+//! The sink: the one home of the contract. Whatever a filter pushes, the stream that leaves here is valid.
+
+mod clean;
+mod embed;
+mod metadata;
+mod table;
+mod text;
+
+use std::collections::HashSet;
+use std::fmt::Display;
+
+use crate::frame::{Frame, Transport, Writer};
+use crate::{
+    Cell, Context, Dispatch, InitFlags, Input, Label, Locale, PropertyKey, Request, Result, Role, Section, Source,
+    Visibility,
+};
+
+/// Takes what a filter finds.
+///
+/// Settings ([`set_locale`](Self::set_locale), [`set_role`](Self::set_role), ...) and gaps
+/// ([`paragraph`](Self::paragraph), ...) cost almost nothing and take effect with the next [`text`](Self::text), so a
+/// filter may repeat them freely. Runs with equal settings share a chunk.
+pub struct Sink<'a> {
+    writer: Writer<'a>,
+    request: &'a Request,
+    context: &'a Context<'a>,
+    dispatch: &'a dyn Dispatch,
+    /// The embedded documents to pass over, by order of starting, and how many have started.
+    skip: &'a [u64],
+    started: u64,
+    depth: u32,
+    wants_text: bool,
+    /// Whether any flag changes characters.
+    canonical: bool,
+    document: Document,
+    /// The chunk that text is being appended to.
+    open: Option<text::OpenChunk>,
+    /// Frames that wait for a break in the text, since they may not cut a word in two.
+    deferred: Vec<u8>,
+}
+
+/// The white space owed before the next text, weakest first. Of several in a row, the strongest counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Gap {
+    /// The next text is glued on.
+    #[default]
+    None,
+    /// A space, unless there is one already.
+    Word,
+    /// A new line within a paragraph.
+    Line,
+    /// A new paragraph.
+    Paragraph,
+    /// A new paragraph after a blank line, for formats whose paragraphs are themselves broken into lines.
+    Block,
+    /// A new page, slide, sheet or chapter.
+    Chapter,
+}
+
+/// The settings that a filter can change.
+#[derive(Clone, Copy, Default)]
+struct Settings {
+    locale: Locale,
+    role: Role,
+    visibility: Visibility,
+    anchor: Option<Cell>,
+    table_depth: u32,
+    cell: Cell,
+}
+
+/// The state of the document being read. It is put aside while an embedded one is.
+#[derive(Default)]
+struct Document {
+    settings: Settings,
+    section: Section,
+    gap: Gap,
+    /// Whether a setting may differ from the open chunk's, and whether the cell may.
+    restyled: bool,
+    moved: bool,
+    after_carriage_return: bool,
+    has_content: bool,
+    lost_content: bool,
+    nested_too_deep: bool,
+    skipped_embedded: bool,
+    /// Above 0 while a part is filtered [inline](Sink::inline).
+    inline_depth: u32,
+    reopened: u32,
+    filter: String,
+    given: HashSet<PropertyKey>,
+    links: Vec<String>,
+    links_size: usize,
+    past_allowance: bool,
+    metadata_size: usize,
+    warned: HashSet<(String, Option<u32>)>,
+    unpaged_warnings: usize,
+}
+
+impl<'a> Sink<'a> {
+    /// A sink that writes into `staging`, of [`STAGING_SIZE`](crate::frame::STAGING_SIZE) bytes, and sends each batch
+    /// through `transport`.
+    pub fn new(
+        request: &'a Request,
+        context: &'a Context<'a>,
+        dispatch: &'a dyn Dispatch,
+        staging: &'a mut [u8],
+        transport: &'a mut dyn Transport,
+    ) -> Self {
+        Self {
+            writer: Writer::new(staging, transport),
+            request,
+            context,
+            dispatch,
+            skip: &[],
+            started: 0,
+            depth: 0,
+            wants_text: request.wants_text(),
+            canonical: request.flags.intersects(clean::CANONICAL_FLAGS),
+            document: Document::default(),
+            open: None,
+            deferred: Vec::new(),
+        }
+    }
+
+    /// Passes over the embedded documents with these numbers, counted from 1 in order of starting. The host uses this
+    /// to go on after a crash.
+    pub fn skipping(self, skip: &'a [u64]) -> Self {
+        Self { skip, ..self }
+    }
+
+    /// Filters one file, from its start to its status. Fails only if the reader has gone.
+    pub fn run(mut self, source: Source<'_>, label: &Label) -> Result<()> {
+        self.nested(label, |sink| sink.filter(source, label))?;
+        self.writer.flush()
+    }
+
+    fn filter(&mut self, source: Source<'_>, label: &Label) -> Result<()> {
+        if self.document.inline_depth == 0 && label.storage.is_empty() {
+            self.property(crate::keys::SIZE, source.len());
+        }
+        let (dispatch, context) = (self.dispatch, self.context);
+        dispatch.dispatch(&Input { source, label, media_type: "", context }, self)
+    }
+
+    /// Whether text is wanted. If not, a filter stops once it has given the properties.
+    pub fn wants_text(&self) -> bool {
+        self.wants_text
+    }
+
+    /// Whether properties are wanted. If not, a filter need not read them.
+    pub fn wants_properties(&self) -> bool {
+        self.document.inline_depth == 0 && self.request.wants_properties()
+    }
+
+    /// Whether text of this visibility is wanted. The sink drops it otherwise; asking only saves work.
+    #[inline]
+    pub fn wants_visibility(&self, visibility: Visibility) -> bool {
+        self.wants_text
+            && match visibility {
+                Visibility::Shown => true,
+                Visibility::Hidden => !self.request.exclude_hidden,
+                Visibility::Deleted => self.request.include_deleted,
+            }
+    }
+
+    /// Whether the current document has given any text or embedded document yet.
+    pub fn has_content(&self) -> bool {
+        self.document.has_content
+    }
+
+    /// Names the filter that reads the current document, and the media type it was taken for.
+    pub fn identify(&mut self, filter: &str, media_type: &str) {
+        if self.document.inline_depth == 0 {
+            filter.clone_into(&mut self.document.filter);
+            self.set_media_type(media_type);
+        }
+    }
+
+    /// Replaces the media type, when a filter finds a more exact one than detection did.
+    pub fn set_media_type(&mut self, media_type: &str) {
+        if self.document.inline_depth == 0 {
+            let media_type = media_type[..media_type.floor_char_boundary(255)].into();
+            Frame::Identified { filter: self.document.filter.clone(), media_type }.encode(&mut self.deferred);
+            self.release_deferred();
+        }
+    }
+
+    /// Sets the language of the text that follows.
+    #[inline]
+    pub fn set_locale(&mut self, locale: Locale) {
+        self.document.restyled |= self.document.settings.locale != locale;
+        self.document.settings.locale = locale;
+    }
+
+    /// The language last set.
+    pub fn locale(&self) -> Locale {
+        self.document.settings.locale
+    }
+
+    /// Sets the role of the text that follows. A change of role is at least a paragraph break. Within a table, the
+    /// roles of the main flow all count as [`Role::Table`].
+    #[inline]
+    pub fn set_role(&mut self, role: Role) {
+        self.document.restyled |= self.document.settings.role != role;
+        self.document.settings.role = role;
+    }
+
+    /// The role last set.
+    pub fn role(&self) -> Role {
+        self.document.settings.role
+    }
+
+    /// Sets the visibility of the text that follows.
+    #[inline]
+    pub fn set_visibility(&mut self, visibility: Visibility) {
+        self.document.restyled |= self.document.settings.visibility != visibility;
+        self.document.settings.visibility = visibility;
+    }
+
+    /// The visibility last set.
+    pub fn visibility(&self) -> Visibility {
+        self.document.settings.visibility
+    }
+
+    /// Moves to a page, slide or sheet. A change is a chapter break, and warnings from here on name the page.
+    pub fn set_section(&mut self, mut section: Section) {
+        if let Section::Sheet(name) = &mut section {
+            name.truncate(name.floor_char_boundary(crate::frame::MAX_NAME));
+        }
+        if self.document.section != section {
+            self.document.section = section;
+            self.gap(Gap::Chapter);
+        }
+    }
+
+    /// Ties the text that follows to a cell although it is outside any table, as a comment on that cell is.
+    pub fn set_anchor(&mut self, cell: Option<Cell>) {
+        self.document.restyled = true;
+        self.document.settings.anchor = cell;
+    }
+
+    /// Owes at least this gap before the next text.
+    #[inline]
+    pub fn gap(&mut self, gap: Gap) {
+        self.document.gap = self.document.gap.max(gap);
+    }
+
+    /// Ends a word.
+    #[inline]
+    pub fn space(&mut self) {
+        self.gap(Gap::Word);
+    }
+
+    /// Ends a line within a paragraph.
+    #[inline]
+    pub fn line(&mut self) {
+        self.gap(Gap::Line);
+    }
+
+    /// Ends a paragraph.
+    #[inline]
+    pub fn paragraph(&mut self) {
+        self.gap(Gap::Paragraph);
+    }
+
+    /// Reads a part whose failure costs only itself. Unless it is [fatal](crate::Error::is_fatal), an error becomes a
+    /// warning that names `part`. Afterwards language, role, visibility and table are what they were before.
+    pub fn attempt(&mut self, part: impl Display, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let result = self.scoped(read);
+        self.recover(part, result).map(drop)
+    }
+
+    /// Runs `read`, and then restores language, role, visibility and table.
+    pub fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let settings = self.document.settings;
+        let result = read(self);
+        self.document.settings = settings;
+        self.document.restyled = true;
+        result
+    }
+
+    /// Turns an error that is not [fatal](crate::Error::is_fatal) into a warning that names `part`, and `None`.
+    pub fn recover<T>(&mut self, part: impl Display, result: Result<T>) -> Result<Option<T>> {
+        match result {
+            Ok(value) => Ok(Some(value)),
+            Err(error) if error.is_fatal() => Err(error),
+            Err(error) => {
+                self.warn(error.warning_kind(), format_args!("{part}: {error}"));
+                Ok(None)
+            }
+        }
+    }
+
+    fn has_flag(&self, flag: InitFlags) -> bool {
+        self.request.flags.contains(flag)
+    }
+}

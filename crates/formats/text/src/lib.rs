@@ -1,0 +1,1 @@
+//! Filters for plain text and delimited tables.

@@ -1,0 +1,190 @@
+//! Runs a filter and collects what it gives.
+
+use sieva_core::frame::{self, BATCH_HEADER, STAGING_SIZE};
+use sieva_core::{
+    Chunk, Context, Decoder, Dispatch, Event, Filter, Input, Label, Limits, PropertyKey, Request, Result, Sink, Source,
+    Status, Value, Warning, WarningKind,
+};
+
+/// Runs `filter` on `bytes` with default settings. See [`Harness`].
+pub fn extract(filter: &dyn Filter, bytes: impl AsRef<[u8]>) -> Outcome {
+    Harness::new(filter).run(bytes)
+}
+
+/// Runs a filter twice, on a slice and on a source that only reads at offsets, and requires the same result.
+///
+/// Embedded documents are not filtered: each comes back with its bytes. Parts that are inlined or reopened go to the
+/// filter given to [`then`](Self::then).
+pub struct Harness<'a> {
+    filter: &'a dyn Filter,
+    next: Option<&'a dyn Filter>,
+    /// What to ask for: at first, text and properties.
+    pub request: Request,
+    /// The document's label.
+    pub label: Label,
+    /// The limits.
+    pub limits: Limits,
+    /// The passwords.
+    pub passwords: Vec<String>,
+}
+
+impl<'a> Harness<'a> {
+    /// A harness with default settings.
+    pub fn new(filter: &'a dyn Filter) -> Self {
+        let request = Request { unpack: true, ..Request::everything() };
+        Self { filter, next: None, request, label: Label::default(), limits: Limits::default(), passwords: Vec::new() }
+    }
+
+    /// Changes any of the settings.
+    pub fn with(mut self, change: impl FnOnce(&mut Self)) -> Self {
+        change(&mut self);
+        self
+    }
+
+    /// Sets the filter for parts that are inlined or reopened.
+    pub fn then(self, next: &'a dyn Filter) -> Self {
+        Self { next: Some(next), ..self }
+    }
+
+    /// Runs the filter.
+    pub fn run(&self, bytes: impl AsRef<[u8]>) -> Outcome {
+        let slice = Source::from(bytes.as_ref());
+        let outcome = self.run_on(slice);
+        assert_eq!(
+            outcome,
+            self.run_on(Source::new(&slice, slice.len())),
+            "a slice and a reader gave different results"
+        );
+        outcome
+    }
+
+    /// Runs the filter on every cut of `bytes` and with bytes overwritten, at up to 200 places each, and requires
+    /// that it never panics.
+    pub fn survives_damage(&self, bytes: impl AsRef<[u8]>) {
+        let bytes = bytes.as_ref();
+        for (round, at) in (0..bytes.len()).step_by(bytes.len() / 200 + 1).enumerate() {
+            let mut overwritten = bytes.to_vec();
+            overwritten[at..].iter_mut().take(1 + round % 4).for_each(|byte| *byte = [0xFF, 0, 0x7F][round % 3]);
+            for damaged in [&bytes[..at], &overwritten] {
+                let outcome = self.run_on(damaged.into());
+                assert_ne!(outcome.status, Status::Crashed, "damage at byte {at}: {:?}", outcome.warnings);
+            }
+        }
+    }
+
+    fn run_on(&self, source: Source<'_>) -> Outcome {
+        let scratch = tempfile::tempfile().expect("a scratch file");
+        let context = Context::new(self.limits.clone(), source.len()).with_passwords(&self.passwords);
+        let context = context.with_scratch(&scratch);
+        let mut frames = Vec::new();
+        let mut transport = |batch: &[u8]| {
+            frames.extend_from_slice(&batch[BATCH_HEADER..]);
+            Ok(())
+        };
+        let dispatch = Sequence { first: Some(self.filter).into(), rest: self.next };
+        let mut staging = vec![0; STAGING_SIZE];
+        let sink = Sink::new(&self.request, &context, &dispatch, &mut staging, &mut transport);
+        sink.run(source, &self.label).expect("the transport never fails");
+        collect(&frames, Decoder::new(&self.request, self.limits.depth))
+    }
+}
+
+struct Sequence<'a> {
+    first: std::cell::Cell<Option<&'a dyn Filter>>,
+    rest: Option<&'a dyn Filter>,
+}
+
+impl Dispatch for Sequence<'_> {
+    fn dispatch(&self, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
+        let filter = self.first.take().or(self.rest).ok_or_else(|| sieva_core::Error::unsupported("no filter"))?;
+        let extension = input.label.extension().unwrap_or_default();
+        let named = filter.formats().iter().find(|format| format.extensions.contains(&extension.as_str()));
+        let media_type = named.or(filter.formats().first()).map_or("", |format| format.media_type);
+        sink.identify(filter.name(), media_type);
+        filter.extract(&Input { media_type, ..*input }, sink)
+    }
+}
+
+fn collect(mut frames: &[u8], mut decoder: Decoder) -> Outcome {
+    let mut open: Vec<Outcome> = Vec::new();
+    loop {
+        let frame = frame::split(&mut frames).expect("whole frames");
+        if Decoder::memory_request(frame).is_some() {
+            continue;
+        }
+        let event = decoder.decode(frame).expect("valid frames");
+        if let Event::Start { inner } = &event {
+            open.push(Outcome { name: inner.last().cloned().unwrap_or_default(), ..Outcome::default() });
+        }
+        let current = open.last_mut().expect("an open document");
+        match event {
+            Event::Start { .. } => {}
+            Event::Identified { media_type, .. } => current.media_type = media_type,
+            Event::Chunk(chunk) => {
+                current.text.push_str(chunk.text().unwrap_or_default());
+                current.chunks.push(chunk.into_owned());
+            }
+            Event::Warning(warning) => current.warnings.push(warning),
+            Event::Data(bytes) => current.bytes.extend_from_slice(&bytes),
+            Event::End(status) => {
+                let ended = Outcome { status, ..open.pop().expect("an open document") };
+                match open.last_mut() {
+                    Some(outer) => outer.embedded.push(ended),
+                    None => return ended,
+                }
+            }
+        }
+    }
+}
+
+/// What a filter gave for one document.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Outcome {
+    /// The name of an embedded document.
+    pub name: String,
+    /// The media type.
+    pub media_type: String,
+    /// How it ended.
+    pub status: Status,
+    /// Its own text.
+    pub text: String,
+    /// Its own chunks.
+    pub chunks: Vec<Chunk<'static>>,
+    /// Its warnings.
+    pub warnings: Vec<Warning>,
+    /// The bytes of an embedded document.
+    pub bytes: Vec<u8>,
+    /// The documents embedded in it.
+    pub embedded: Vec<Outcome>,
+}
+
+impl Outcome {
+    /// The text, after requiring the status `ok`.
+    #[track_caller]
+    pub fn ok_text(&self) -> &str {
+        assert_eq!(self.status, Status::Ok, "{:?}", self.warnings);
+        &self.text
+    }
+
+    /// The first chunk whose text contains `needle`, which must exist.
+    #[track_caller]
+    pub fn chunk(&self, needle: &str) -> &Chunk<'static> {
+        let found = self.chunks.iter().find(|chunk| chunk.text().is_some_and(|text| text.contains(needle)));
+        found.unwrap_or_else(|| panic!("no chunk contains {needle:?} in {:?} {:?}", self.text, self.warnings))
+    }
+
+    /// The value of a property.
+    pub fn value(&self, key: PropertyKey) -> Option<&Value> {
+        self.chunks.iter().filter_map(Chunk::property).find(|property| property.key == key).map(|found| &found.value)
+    }
+
+    /// The value of a property as it displays, or an empty string.
+    pub fn shown(&self, key: PropertyKey) -> String {
+        self.value(key).map(Value::to_string).unwrap_or_default()
+    }
+
+    /// Whether there is a warning of this kind.
+    pub fn warned(&self, kind: WarningKind) -> bool {
+        self.warnings.iter().any(|warning| warning.kind == kind)
+    }
+}
