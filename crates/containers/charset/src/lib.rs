@@ -1,1 +1,17 @@
-//! Charsets.
+//! The one place that settles a document's charset and decodes it.
+//!
+//! A format that names its charset exactly, by code page or font, looks up a [`Charset`] and decodes with it. Text that
+//! people save themselves goes through a [`Utf8Reader`], which weighs a byte order mark, the declaration and the bytes,
+//! in that order, and asks a detection library when none of them decides.
+
+mod charset;
+mod declared;
+mod detect;
+mod reader;
+mod symbol;
+mod tables;
+
+pub use charset::Charset;
+pub use detect::{decode_text, text_start};
+pub use reader::{Utf8Reader, read_text};
+pub use symbol::symbol_font_char;
