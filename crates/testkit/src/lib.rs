@@ -1,7 +1,9 @@
 //! For tests: runs one filter on bytes, without a registry or a worker, and builds documents to run it on.
 
+mod compound;
 mod harness;
 mod zip;
 
+pub use compound::{compound, compound_with_classes};
 pub use harness::{Harness, Outcome, extract};
 pub use zip::{zip, zip_stored};
