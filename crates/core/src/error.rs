@@ -31,6 +31,8 @@ pub enum ErrorKind {
     NeedsMemory(u64),
     /// The caller stopped listening.
     Stopped,
+    /// The engine itself could not be set up: its worker, its confinement or its configuration.
+    Setup,
 }
 
 impl Error {
@@ -60,6 +62,11 @@ impl Error {
         Self::new(ErrorKind::WrongFormat, message)
     }
 
+    /// See [`ErrorKind::Setup`].
+    pub fn setup(message: impl Into<Cow<'static, str>>) -> Self {
+        Self::new(ErrorKind::Setup, message)
+    }
+
     /// The class of this error.
     pub fn kind(&self) -> ErrorKind {
         self.0.0
@@ -68,7 +75,7 @@ impl Error {
     /// Whether the whole document must stop. Other errors cost only the part they arose in.
     pub fn is_fatal(&self) -> bool {
         use ErrorKind::*;
-        matches!(self.kind(), Limit | Unreadable | NeedsMemory(_) | Stopped)
+        matches!(self.kind(), Limit | Unreadable | NeedsMemory(_) | Stopped | Setup)
     }
 
     /// The same error, its message prefixed with where it arose.
@@ -83,7 +90,7 @@ impl Error {
             ErrorKind::Unsupported => Status::Unsupported,
             ErrorKind::Encrypted => Status::Encrypted,
             ErrorKind::Limit | ErrorKind::NeedsMemory(_) => Status::Limit,
-            ErrorKind::Unreadable | ErrorKind::Stopped => Status::Unreadable,
+            ErrorKind::Unreadable | ErrorKind::Stopped | ErrorKind::Setup => Status::Unreadable,
         }
     }
 

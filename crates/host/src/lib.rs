@@ -1,0 +1,22 @@
+//! Runs filters where they can do no harm, and brings back what they find.
+//!
+//! A [`Pool`] keeps warm workers. A [`Reading`] hands one of them a [`Job`] and a read-only descriptor, and turns the
+//! frames that come back into events. It keeps the clock, and when the worker dies it recovers the text that was not
+//! yet sent, gives the document that was open its status, and goes on with the rest of the file in another worker.
+//!
+//! A worker is a process (`process`), confined by the platform's means (`os`); or, without isolation, a thread
+//! (`thread`). Both run the same [`Service`], so this crate knows no format.
+
+mod job;
+mod os;
+mod pool;
+mod process;
+mod reading;
+mod serve;
+mod thread;
+mod worker;
+
+pub use job::{Data, Job, Service};
+pub use pool::{Pool, Runner};
+pub use reading::Reading;
+pub use serve::serve_if_worker;

@@ -1,0 +1,45 @@
+//! All that differs between platforms. Each gives the same few items:
+//!
+//! - `Process`, the host's handle on a worker: `spawn`, `send` (bytes and open files), `receive` (waiting at most a
+//!   tick), `shared` and `wait` (which kills it first). The worker inherits no environment and no other open files, and
+//!   dies with the host.
+//! - `Link`, the worker's end: `open`, `receive`, and a [`Transport`](sieva_core::frame::Transport).
+//! - `confine`, which takes away everything else.
+//! - `map`, a read-only mapping of a file, and `memory_file`, an unnamed file kept in memory.
+
+use std::sync::atomic::AtomicU64;
+
+use sieva_core::frame::STAGING_SIZE;
+
+#[cfg(unix)]
+mod unix;
+#[cfg(unix)]
+pub(crate) use unix::{Link, Process, confine, map, memory_file};
+
+/// The memory that a worker shares with its host: the staging buffer, a progress counter, and the worker's standard
+/// error. The host reads it only when the worker is silent or dead.
+pub(crate) struct SharedLayout;
+
+impl SharedLayout {
+    pub(crate) const PROGRESS: usize = STAGING_SIZE;
+    pub(crate) const LOG: usize = Self::PROGRESS + 8;
+    pub(crate) const SIZE: usize = STAGING_SIZE + (64 << 10);
+}
+
+/// The worker's view of the [shared memory](SharedLayout).
+pub(crate) struct Shared {
+    pub staging: &'static mut [u8],
+    pub progress: &'static AtomicU64,
+}
+
+impl Shared {
+    /// Divides a mapping of [`SharedLayout::SIZE`] bytes, which starts at a page boundary.
+    #[allow(unsafe_code)]
+    fn new(mapping: &'static mut [u8]) -> Self {
+        let (staging, rest) = mapping.split_at_mut(SharedLayout::PROGRESS);
+        let counter = rest[..8].as_mut_ptr().cast::<u64>();
+        assert!(counter.is_aligned());
+        // SAFETY: the eight bytes are aligned, live for ever, and their only other reference ends here.
+        Self { staging, progress: unsafe { AtomicU64::from_ptr(counter) } }
+    }
+}

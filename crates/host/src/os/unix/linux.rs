@@ -1,0 +1,149 @@
+//! Confinement on Linux: resource limits, Landlock where the kernel has it, and always a seccomp allow-list.
+#![allow(unsafe_code)]
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsRawFd, BorrowedFd};
+
+use landlock::{ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, Scope};
+use rustix::fs::{MemfdFlags, SealFlags};
+use rustix::net::SendFlags;
+use rustix::process::{DumpableBehavior, Resource, Rlimit};
+use seccompiler::{BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule};
+use sieva_core::Limits;
+
+pub(super) const SEND_FLAGS: SendFlags = SendFlags::NOSIGNAL;
+
+/// The system calls that a worker may make with any arguments. They compute, or use a descriptor that it already has.
+const ALLOWED: &[libc::c_long] = &[
+    libc::SYS_read,
+    libc::SYS_pread64,
+    libc::SYS_write,
+    libc::SYS_writev,
+    libc::SYS_pwrite64,
+    libc::SYS_lseek,
+    libc::SYS_fstat,
+    libc::SYS_ftruncate,
+    libc::SYS_recvmsg,
+    libc::SYS_brk,
+    libc::SYS_munmap,
+    libc::SYS_mremap,
+    libc::SYS_futex,
+    libc::SYS_getrandom,
+    libc::SYS_clock_gettime,
+    libc::SYS_clock_nanosleep,
+    libc::SYS_sched_yield,
+    libc::SYS_getpid,
+    libc::SYS_gettid,
+    libc::SYS_rt_sigaction,
+    libc::SYS_rt_sigprocmask,
+    libc::SYS_rt_sigreturn,
+    libc::SYS_sigaltstack,
+    libc::SYS_restart_syscall,
+    libc::SYS_exit,
+    libc::SYS_exit_group,
+];
+
+pub(crate) fn memory_file() -> io::Result<File> {
+    Ok(rustix::fs::memfd_create("sieva", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?.into())
+}
+
+/// A file in memory whose size no one can change.
+pub(super) fn shared_file(size: u64) -> io::Result<File> {
+    let file = memory_file()?;
+    file.set_len(size)?;
+    rustix::fs::fcntl_add_seals(&file, SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL)?;
+    Ok(file)
+}
+
+/// Closes whatever the host had open without close-on-exec.
+pub(super) fn close_inherited_files() -> io::Result<()> {
+    // SAFETY: this runs first in a worker's `main`, before anything owns a descriptor above the standard three.
+    if unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) } == 0 {
+        return Ok(());
+    }
+    // Kernels before 5.9.
+    let open: Vec<_> = std::fs::read_dir("/proc/self/fd")?.collect::<io::Result<Vec<_>>>()?;
+    let numbers: Vec<i32> = open.into_iter().filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    for number in numbers.into_iter().filter(|&number| number > 2) {
+        // SAFETY: as above.
+        unsafe { libc::close(number) };
+    }
+    Ok(())
+}
+
+/// Has the kernel kill this process when the other end of `pipe` closes. Unlike `PR_SET_PDEATHSIG`, this follows the
+/// host's process and not the thread that happened to start the worker.
+pub(super) fn die_when_closed(pipe: BorrowedFd<'_>) -> io::Result<()> {
+    const F_SETSIG: i32 = 10;
+    let settings = [(libc::F_SETOWN, std::process::id() as i32), (F_SETSIG, libc::SIGKILL), (libc::F_SETFL, libc::O_ASYNC)];
+    for (command, argument) in settings {
+        // SAFETY: these commands take an integer and touch no memory.
+        if unsafe { libc::fcntl(pipe.as_raw_fd(), command, argument) } < 0 {
+            return Err(io::Error::last_os_error());
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn confine(limits: &Limits) -> Result<(), String> {
+    keep_freed_memory();
+    limit_resources(limits).map_err(|error| format!("cannot limit the worker's resources: {error}"))?;
+    deny_paths().map_err(|error| format!("cannot apply Landlock: {error}"))?;
+    allow_only_listed_calls().map_err(|error| format!("cannot apply the seccomp filter: {error}"))
+}
+
+/// By default glibc returns freed memory at once, and the next document pays a page fault for every page of it.
+fn keep_freed_memory() {
+    #[cfg(target_env = "gnu")]
+    for (parameter, bytes) in [(libc::M_MMAP_THRESHOLD, 2 << 20), (libc::M_TRIM_THRESHOLD, 8 << 20), (libc::M_TOP_PAD, 1 << 20)] {
+        // SAFETY: this only tunes the allocator.
+        unsafe { libc::mallopt(parameter, bytes) };
+    }
+}
+
+fn limit_resources(limits: &Limits) -> io::Result<()> {
+    // The data limit counts private writable memory, and so not a mapped input.
+    let file_size = limits.scratch.max(Limits::default().scratch);
+    for (resource, most) in [(Resource::Data, limits.memory), (Resource::Fsize, file_size), (Resource::Core, 0)] {
+        let most = Some(most.min(rustix::process::getrlimit(resource).maximum.unwrap_or(u64::MAX)));
+        rustix::process::setrlimit(resource, Rlimit { current: most, maximum: most })?;
+    }
+    // A crash handler would otherwise write the document and its passwords to disk.
+    Ok(rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?)
+}
+
+/// A second wall behind seccomp. On a kernel without Landlock this does nothing.
+fn deny_paths() -> Result<(), Box<dyn Error>> {
+    let abi = ABI::V6;
+    let rules = Ruleset::default().handle_access(AccessFs::from_all(abi))?.handle_access(AccessNet::from_all(abi))?;
+    rules.scope(Scope::from_all(abi))?.create()?.restrict_self()?;
+    Ok(())
+}
+
+fn allow_only_listed_calls() -> Result<(), Box<dyn Error>> {
+    use SeccompCmpOp::{Eq, Gt, MaskedEq};
+    let when = |index, operator, value: i32| SeccompCondition::new(index, SeccompCmpArgLen::Dword, operator, value as u64);
+    let not_executable = || when(2, MaskedEq(libc::PROT_EXEC as u64), 0);
+    // Shared and downward-growing mappings would escape the memory limit.
+    let private = when(3, MaskedEq((libc::MAP_SHARED | libc::MAP_GROWSDOWN) as u64), 0)?;
+    let conditional = [
+        (libc::SYS_mmap, vec![not_executable()?, private]),
+        (libc::SYS_mprotect, vec![not_executable()?]),
+        (libc::SYS_madvise, vec![when(2, Eq, libc::MADV_DONTNEED)?]),
+        // The lifeline stays open.
+        (libc::SYS_close, vec![when(0, Gt, 2)?]),
+        (libc::SYS_fcntl, vec![when(1, Eq, libc::F_GETFD)?]),
+        // `abort` signals its own process.
+        (libc::SYS_tgkill, vec![when(0, Eq, std::process::id() as i32)?]),
+    ];
+    let mut rules: BTreeMap<_, _> = ALLOWED.iter().map(|&call| (call, Vec::new())).collect();
+    for (call, conditions) in conditional {
+        rules.insert(call, vec![SeccompRule::new(conditions)?]);
+    }
+    let refuse = SeccompAction::Errno(libc::EPERM as u32);
+    let filter = SeccompFilter::new(rules, refuse, SeccompAction::Allow, std::env::consts::ARCH.try_into()?)?;
+    Ok(seccompiler::apply_filter_all_threads(&BpfProgram::try_from(filter)?)?)
+}

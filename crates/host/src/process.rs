@@ -1,0 +1,187 @@
+//! The host's end of a worker process, and the messages that pass between the two.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+use sieva_core::frame::{self, BATCH_HEADER, MAX_BATCH, STAGING_SIZE};
+use sieva_core::{Error, Limits, Result, Source};
+
+use crate::job::{INLINE, scratch_file};
+use crate::os::{self, SharedLayout};
+use crate::worker::{Death, Received, Worker};
+use crate::{Data, Job};
+
+/// The argument that makes a program a worker.
+pub(crate) const WORKER_ARGUMENT: &str = "--sieva-worker";
+/// A worker's answer to [`Hello`] when all is well. Host and worker must be of one release.
+pub(crate) const READY: &str = concat!("sieva ", env!("CARGO_PKG_VERSION"));
+
+const START_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// The first message to a worker. The scratch file comes with it.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Hello<'a> {
+    pub limits: Limits,
+    pub setup: &'a [u8],
+}
+
+/// Every later message. The input file, unless its bytes are inline, and then the output file come with it.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Order<'a> {
+    pub job: Cow<'a, Job>,
+    /// The length of the input file, or `None` if the bytes follow in this message.
+    pub file_length: Option<u64>,
+}
+
+pub(crate) struct ProcessWorker {
+    process: os::Process,
+    message: Vec<u8>,
+    /// Bytes from the worker. The current batch's frames are at `frames`, and the next batch starts where they end.
+    inbox: Vec<u8>,
+    filled: usize,
+    frames: Range<usize>,
+    /// The number of the next batch of this job.
+    sequence: u32,
+    salvaged: bool,
+}
+
+impl ProcessWorker {
+    pub(crate) fn start(program: &Path, setup: &[u8], limits: &Limits) -> Result<Self> {
+        let failed = |cause: &dyn std::fmt::Display| {
+            Error::setup(format!("cannot start an isolated worker from {}: {cause}", program.display()))
+        };
+        let process = os::Process::spawn(program, WORKER_ARGUMENT, limits).map_err(|error| failed(&error))?;
+        let (message, inbox) = (Vec::new(), vec![0; STAGING_SIZE]);
+        let mut worker = Self { process, message, inbox, filled: 0, frames: 0..0, sequence: 0, salvaged: true };
+        let scratch = scratch_file(limits);
+        // If this fails the worker has died, which the wait below reports with its cause.
+        _ = worker.send(&Hello { limits: limits.clone(), setup }, &[], scratch.as_ref().as_slice());
+        let started = Instant::now();
+        loop {
+            match worker.receive() {
+                Received::Batch if worker.frames() == READY.as_bytes() => break,
+                Received::Batch if worker.frames().starts_with(b"sieva ") => {
+                    return Err(failed(&format!("it is not {READY}")));
+                }
+                Received::Batch => return Err(failed(&String::from_utf8_lossy(worker.frames()))),
+                Received::Nothing if started.elapsed() < START_TIMEOUT => {}
+                Received::Nothing => return Err(failed(&"it does not answer")),
+                Received::Dead(Death::OutOfMemory) => return Err(failed(&"the memory limit is too low")),
+                Received::Dead(Death::Crashed(cause)) => return Err(failed(&cause)),
+            }
+        }
+        worker.salvaged = false;
+        Ok(worker)
+    }
+
+    /// A message is its length, its header and a tail of bytes.
+    fn send(&mut self, header: &impl Serialize, tail: &[u8], files: &[&File]) -> io::Result<()> {
+        self.message.clear();
+        self.message.extend_from_slice(&[0; 4]);
+        self.message = postcard::to_extend(header, std::mem::take(&mut self.message)).map_err(io::Error::other)?;
+        self.message.extend_from_slice(tail);
+        let length = self.message.len() as u32 - 4;
+        self.message[..4].copy_from_slice(&length.to_le_bytes());
+        self.process.send(&self.message, files)
+    }
+
+    /// The length of the next batch, header included, as far as it is known.
+    fn next_batch_length(&self) -> usize {
+        let header = self.inbox[self.frames.end..self.filled].first_chunk();
+        BATCH_HEADER + header.map_or(0, |&header| frame::batch_header(header).0)
+    }
+
+    /// Takes from the shared staging buffer the batch that a dead worker was still filling.
+    fn salvage(&mut self) -> Option<()> {
+        let shared = Source::new(self.process.shared(), SharedLayout::SIZE as u64);
+        let (length, sequence) = frame::batch_header(shared.array(0).ok()?);
+        if std::mem::replace(&mut self.salvaged, true) || sequence != self.sequence || length == 0 {
+            return None;
+        }
+        (self.frames, self.filled) = (0..length.min(STAGING_SIZE - BATCH_HEADER), 0);
+        shared.read_exact_at(BATCH_HEADER as u64, &mut self.inbox[self.frames.clone()]).ok()
+    }
+
+    fn cause_of_death(&mut self) -> Death {
+        let ending = self.process.wait();
+        let shared = Source::new(self.process.shared(), SharedLayout::SIZE as u64);
+        let log = shared.bytes(SharedLayout::LOG as u64, SharedLayout::SIZE).unwrap_or_default();
+        // These are the last words of Rust's runtime. Reading them needs no allocator of our own in the user's program.
+        let log = String::from_utf8_lossy(&log);
+        if log.contains("memory allocation of") {
+            Death::OutOfMemory
+        } else if log.contains("has overflowed its stack") {
+            Death::Crashed("the filter overflowed its stack".into())
+        } else {
+            Death::Crashed(format!("the worker ended with {ending}"))
+        }
+    }
+}
+
+impl Worker for ProcessWorker {
+    fn submit(&mut self, job: &Job, data: &Data) -> Result<bool> {
+        let (file, tail) = match data {
+            Data::File(file, length) => (Some((&**file, *length)), &[][..]),
+            Data::Bytes(bytes) if bytes.len() <= INLINE => (None, bytes.as_slice()),
+            Data::Bytes(bytes) => return self.submit(job, &Data::copy_of(bytes)?),
+            Data::Reader(..) => return self.submit(job, &Data::spool(data.source().reader(), job.limits.scratch)?),
+        };
+        // A worker that has sent more than it was asked for cannot be trusted with another file.
+        if self.filled > self.frames.end {
+            return Ok(false);
+        }
+        self.sequence = 0;
+        let files: Vec<&File> = file.map(|(file, _)| file).into_iter().chain(job.output.as_deref()).collect();
+        let order = Order { job: Cow::Borrowed(job), file_length: file.map(|(_, length)| length) };
+        Ok(self.send(&order, tail, &files).is_ok())
+    }
+
+    fn receive(&mut self) -> Received {
+        if self.filled < self.frames.end {
+            self.frames = 0..0;
+        }
+        loop {
+            let length = self.next_batch_length();
+            if self.frames.end + length <= self.filled {
+                self.frames = self.frames.end + BATCH_HEADER..self.frames.end + length;
+                self.sequence = self.sequence.wrapping_add(1);
+                return Received::Batch;
+            }
+            if length > MAX_BATCH {
+                self.kill();
+                return Received::Dead(Death::Crashed("the worker sent a malformed batch".into()));
+            }
+            self.inbox.copy_within(self.frames.end..self.filled, 0);
+            (self.filled, self.frames) = (self.filled - self.frames.end, 0..0);
+            self.inbox.resize(self.inbox.len().max(length), 0);
+            // Reading no further than this batch, once its length is known, saves moving the next one's bytes.
+            let end = if length > BATCH_HEADER { length } else { self.inbox.len() };
+            match self.process.receive(&mut self.inbox[self.filled..end]) {
+                Ok(None) => return Received::Nothing,
+                Ok(Some(0)) | Err(_) => {
+                    let death = self.cause_of_death();
+                    return self.salvage().map_or(Received::Dead(death), |()| Received::Batch);
+                }
+                Ok(Some(count)) => self.filled += count,
+            }
+        }
+    }
+
+    fn frames(&self) -> &[u8] {
+        &self.inbox[self.frames.clone()]
+    }
+
+    fn progress(&self) -> [u64; 2] {
+        let shared = Source::new(self.process.shared(), SharedLayout::SIZE as u64);
+        [0, SharedLayout::PROGRESS as u64].map(|offset| shared.array(offset).map_or(0, u64::from_le_bytes))
+    }
+
+    fn kill(&mut self) {
+        self.process.wait();
+    }
+}

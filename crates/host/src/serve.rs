@@ -1,0 +1,95 @@
+//! The worker's end: confine this process, then run jobs until the host goes.
+
+use std::fs::File;
+use std::io;
+use std::sync::Arc;
+
+use sieva_core::frame::{BATCH_HEADER, Transport};
+use sieva_core::{ReadAt, Source};
+
+use crate::job::Bench;
+use crate::process::{Hello, Order, READY, WORKER_ARGUMENT};
+use crate::{Service, os};
+
+/// A file up to the first size is read whole, and up to the second it is mapped. A larger one is read in pieces, since
+/// mapped pages would count toward the worker's resident size.
+const READ_WHOLE: u64 = 96 << 10;
+const MAP_WHOLE: u64 = 32 << 20;
+
+/// If this process was started as a worker, serves its host and exits. Otherwise returns at once.
+///
+/// `service` is given the pool's `setup`. It runs before confinement, and no document has been seen by then.
+pub fn serve_if_worker<S: Service>(service: impl FnOnce(&[u8]) -> Result<S, String>) {
+    if std::env::args_os().nth(1).is_some_and(|argument| argument == WORKER_ARGUMENT) {
+        // A panic's message travels in the document's warning.
+        std::panic::set_hook(Box::new(|_| {}));
+        let ended = serve(service);
+        if let Err(error) = &ended {
+            eprintln!("sieva worker: {error}");
+        }
+        std::process::exit(i32::from(ended.is_err()));
+    }
+}
+
+fn serve<S: Service>(service: impl FnOnce(&[u8]) -> Result<S, String>) -> io::Result<()> {
+    let (mut link, shared) = os::Link::open()?;
+    let (mut inbox, mut files) = (Vec::new(), Vec::new());
+    let Some(message) = receive(&mut link, &mut inbox, &mut files)? else { return Ok(()) };
+    let hello: Hello<'_> = postcard::from_bytes(message).unwrap_or_else(|_| {
+        // A host of another release learns that from the answer.
+        _ = answer(&mut link, READY);
+        std::process::exit(1)
+    });
+    let prepared = service(hello.setup).and_then(|service| os::confine(&hello.limits).map(|()| service));
+    let service = match prepared {
+        Ok(service) => service,
+        Err(cause) => return answer(&mut link, &cause),
+    };
+    answer(&mut link, READY)?;
+
+    let scratch = files.pop().map(Into::into);
+    let mut bench = Bench { service: &service, staging: shared.staging, progress: shared.progress, scratch };
+    let mut whole = vec![0; READ_WHOLE as usize];
+    while let Some(message) = receive(&mut link, &mut inbox, &mut files)? {
+        let (order, inline): (Order<'_>, _) = postcard::take_from_bytes(message).map_err(io::Error::other)?;
+        let mut files = files.drain(..);
+        let input = order.file_length.and_then(|length| Some((files.next()?, length)));
+        let mut job = order.job.into_owned();
+        job.output = files.next().map(Arc::new);
+        let mapping = input.as_ref().filter(|(_, length)| (READ_WHOLE + 1..=MAP_WHOLE).contains(length));
+        let mapping = mapping.and_then(|(file, length)| os::map(file, *length as usize).ok());
+        let source = match (&mapping, &input) {
+            (Some(mapping), _) => mapping[..].into(),
+            (None, Some((file, length))) => read_if_small(Source::new(file, *length), &mut whole),
+            (None, None) => inline.into(),
+        };
+        bench.run(&job, source, &mut link)?;
+    }
+    Ok(())
+}
+
+/// If reading fails here, the filter meets the same error and reports it.
+fn read_if_small<'a>(source: Source<'a>, buffer: &'a mut [u8]) -> Source<'a> {
+    match (source.len() <= buffer.len() as u64).then(|| source.read_at(0, buffer)) {
+        Some(Ok(count)) => buffer[..count].into(),
+        _ => source,
+    }
+}
+
+fn answer(link: &mut os::Link, text: &str) -> io::Result<()> {
+    link.send(&[&(text.len() as u64).to_le_bytes()[..BATCH_HEADER], text.as_bytes()].concat())
+}
+
+/// The next message, or `None` when the host has gone. The host sends one at a time.
+fn receive<'a>(link: &mut os::Link, inbox: &'a mut Vec<u8>, files: &mut Vec<File>) -> io::Result<Option<&'a [u8]>> {
+    let (mut filled, mut length) = (0, 4096);
+    while filled < length {
+        inbox.resize(inbox.len().max(length), 0);
+        match link.receive(&mut inbox[filled..], files)? {
+            0 => return Ok(None),
+            count => filled += count,
+        }
+        length = inbox[..filled].first_chunk().map_or(length, |&header| 4 + u32::from_le_bytes(header) as usize);
+    }
+    Ok(Some(&inbox[4..length]))
+}
