@@ -155,8 +155,10 @@ pub enum Signature {
     CompoundEntry(&'static str),
     /// The root element of an XML document has this namespace and local name.
     XmlRoot(&'static str, &'static str),
-    /// The content is text, and the function says so, given its decoded start. The name breaks a tie with plain text.
+    /// The content is text, and the function is sure of it, given its decoded start.
     Text(fn(&str) -> bool),
+    /// Like [`Text`](Self::Text), but only a guess: it counts when no name leads to a format of text.
+    LikelyText(fn(&str) -> bool),
 }
 
 impl Signature {

@@ -32,7 +32,8 @@ impl ThreadWorker {
         let work = move || {
             let staging = &mut vec![0; STAGING_SIZE];
             let mut bench = Bench { service: &*service, staging, progress: &counter, scratch };
-            let mut transport = |batch: &[u8]| batch_queue.send(batch[BATCH_HEADER..].to_vec()).map_err(io::Error::other);
+            let mut transport =
+                |batch: &[u8]| batch_queue.send(batch[BATCH_HEADER..].to_vec()).map_err(io::Error::other);
             job_queue.iter().try_for_each(|(job, data)| bench.run(&job, data.source(), &mut transport))
         };
         let thread = std::thread::Builder::new().name("sieva-filter".into()).stack_size(STACK_SIZE).spawn(work);

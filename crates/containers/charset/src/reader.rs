@@ -16,8 +16,15 @@ pub fn read_text(
     declared: Option<Charset>,
     mut take: impl FnMut(&str) -> Result<()>,
 ) -> Result<()> {
-    if let Some(bytes) = source.as_slice().filter(|bytes| bytes.len() < WINDOW) {
-        return take(&decode_text(bytes, declared));
+    if let Some(bytes) = source.as_slice() {
+        if bytes.len() < WINDOW {
+            return take(&decode_text(bytes, declared));
+        }
+        if let (None, mark) = charset_from_start(bytes, declared)
+            && let Ok(text) = simdutf8::compat::from_utf8(&bytes[mark..])
+        {
+            return take(text);
+        }
     }
     let mut reader = Utf8Reader::new(source.reader(), declared);
     while let Some(text) = reader.next_piece()? {

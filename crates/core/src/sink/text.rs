@@ -5,8 +5,10 @@ use super::{Gap, Sink};
 use crate::frame::{Frame, TextHeader};
 use crate::{Break, Cell, InitFlags, Locale, Result, Role, Visibility};
 
-/// A chunk ends at the next gap once it is this long, and in the middle of a run at the second length.
+/// From these lengths on, a chunk ends at the next gap, at the next white space, and at once. None of it depends on
+/// the pieces that the text came in.
 const LONG_CHUNK: usize = 48 << 10;
+const LONGER_CHUNK: usize = 56 << 10;
 const FULL_CHUNK: usize = 64 << 10;
 /// Room for the separators that may follow the text of a full chunk.
 const SEPARATOR_ROOM: usize = 256;
@@ -236,7 +238,7 @@ impl Sink<'_> {
     /// Appends text that needs no cleaning, over as many chunks as it takes.
     #[inline]
     pub(super) fn append(&mut self, text: &str) -> Result<()> {
-        if self.writer.tail_len() + text.len() > FULL_CHUNK {
+        if self.writer.tail_len() + text.len() > LONGER_CHUNK {
             return self.append_long(text);
         }
         self.writer.extend(text.as_bytes());
@@ -245,15 +247,18 @@ impl Sink<'_> {
 
     #[cold]
     fn append_long(&mut self, mut text: &str) -> Result<()> {
-        while let Some(open) = self.open.as_ref().filter(|_| self.writer.tail_len() + text.len() > FULL_CHUNK) {
-            let style = open.style;
-            let fitting = &text[..text.floor_char_boundary(FULL_CHUNK.saturating_sub(self.writer.tail_len()))];
-            let cut = memchr::memrchr2(b'\n', b' ', fitting.as_bytes()).map_or(fitting.len(), |at| at + 1);
-            self.writer.extend(&text.as_bytes()[..cut]);
+        while let Some(style) = self.open.as_ref().map(|open| open.style).filter(|_| !text.is_empty()) {
+            let length = self.writer.tail_len();
+            let fitting = &text.as_bytes()[..text.floor_char_boundary(FULL_CHUNK.saturating_sub(length))];
+            if fitting.is_empty() || (length > LONGER_CHUNK && matches!(self.writer.tail().last(), Some(b' ' | b'\n'))) {
+                self.start_chunk(style, text)?;
+                continue;
+            }
+            let from = LONGER_CHUNK.saturating_sub(length).min(fitting.len());
+            let cut = memchr::memchr2(b'\n', b' ', &fitting[from..]).map_or(fitting.len(), |at| from + at + 1);
+            self.writer.extend(&fitting[..cut]);
             text = &text[cut..];
-            self.start_chunk(style, text)?;
         }
-        self.writer.extend(text.as_bytes());
         Ok(())
     }
 

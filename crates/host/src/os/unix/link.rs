@@ -25,7 +25,7 @@ impl Link {
         system::die_when_closed(io::stdout().as_fd())?;
         // SAFETY: the host only reads this memory, and the file cannot shrink.
         let mapping = unsafe { memmap2::MmapOptions::new().len(SharedLayout::SIZE).map_mut(&io::stderr())? };
-        Ok((Self { socket }, Shared::new(Box::leak(Box::new(mapping)))))
+        Ok((Self { socket }, Shared::new(&mut Box::leak(Box::new(mapping))[..])))
     }
 
     /// Reads some bytes, and appends the files that came with them.

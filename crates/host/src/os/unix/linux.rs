@@ -11,7 +11,9 @@ use landlock::{ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, Scope};
 use rustix::fs::{MemfdFlags, SealFlags};
 use rustix::net::SendFlags;
 use rustix::process::{DumpableBehavior, Resource, Rlimit};
-use seccompiler::{BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule};
+use seccompiler::{
+    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
+};
 use sieva_core::Limits;
 
 pub(super) const SEND_FLAGS: SendFlags = SendFlags::NOSIGNAL;
@@ -78,7 +80,8 @@ pub(super) fn close_inherited_files() -> io::Result<()> {
 /// host's process and not the thread that happened to start the worker.
 pub(super) fn die_when_closed(pipe: BorrowedFd<'_>) -> io::Result<()> {
     const F_SETSIG: i32 = 10;
-    let settings = [(libc::F_SETOWN, std::process::id() as i32), (F_SETSIG, libc::SIGKILL), (libc::F_SETFL, libc::O_ASYNC)];
+    let settings =
+        [(libc::F_SETOWN, std::process::id() as i32), (F_SETSIG, libc::SIGKILL), (libc::F_SETFL, libc::O_ASYNC)];
     for (command, argument) in settings {
         // SAFETY: these commands take an integer and touch no memory.
         if unsafe { libc::fcntl(pipe.as_raw_fd(), command, argument) } < 0 {
@@ -98,7 +101,9 @@ pub(crate) fn confine(limits: &Limits) -> Result<(), String> {
 /// By default glibc returns freed memory at once, and the next document pays a page fault for every page of it.
 fn keep_freed_memory() {
     #[cfg(target_env = "gnu")]
-    for (parameter, bytes) in [(libc::M_MMAP_THRESHOLD, 2 << 20), (libc::M_TRIM_THRESHOLD, 8 << 20), (libc::M_TOP_PAD, 1 << 20)] {
+    for (parameter, bytes) in
+        [(libc::M_MMAP_THRESHOLD, 2 << 20), (libc::M_TRIM_THRESHOLD, 8 << 20), (libc::M_TOP_PAD, 1 << 20)]
+    {
         // SAFETY: this only tunes the allocator.
         unsafe { libc::mallopt(parameter, bytes) };
     }
@@ -125,7 +130,8 @@ fn deny_paths() -> Result<(), Box<dyn Error>> {
 
 fn allow_only_listed_calls() -> Result<(), Box<dyn Error>> {
     use SeccompCmpOp::{Eq, Gt, MaskedEq};
-    let when = |index, operator, value: i32| SeccompCondition::new(index, SeccompCmpArgLen::Dword, operator, value as u64);
+    let when =
+        |index, operator, value: i32| SeccompCondition::new(index, SeccompCmpArgLen::Dword, operator, value as u64);
     let not_executable = || when(2, MaskedEq(libc::PROT_EXEC as u64), 0);
     // Shared and downward-growing mappings would escape the memory limit.
     let private = when(3, MaskedEq((libc::MAP_SHARED | libc::MAP_GROWSDOWN) as u64), 0)?;
