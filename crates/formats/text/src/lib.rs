@@ -1,1 +1,17 @@
-//! Filters for plain text and delimited tables.
+//! Filters for files that are nothing but characters: plain text, source code and delimited tables.
+
+mod csv;
+mod plain;
+
+use sieva_charset::Charset;
+use sieva_core::{Filter, Input};
+
+pub use csv::CsvFilter;
+pub use plain::TextFilter;
+
+/// The filters of this crate.
+pub static FILTERS: &[&dyn Filter] = &[&TextFilter, &CsvFilter];
+
+fn declared_charset(input: &Input<'_>) -> Option<Charset> {
+    Charset::from_label(input.label.charset.as_deref()?)
+}

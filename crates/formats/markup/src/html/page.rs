@@ -1,0 +1,312 @@
+//! Follows the open elements of a page, and gives its text to the sink as a browser would lay it out.
+
+use sieva_core::{Gap, Locale, Result, Role, Sink, Visibility, keys};
+
+use super::elements::{Kind, Name};
+use super::meta;
+use super::table::Grid;
+use super::tokenizer::{Handler, Mode, Tag};
+
+/// Browsers stop nesting at the same depth. The text of deeper elements is still read.
+const MAX_DEPTH: usize = 512;
+const LONGEST_TITLE: usize = 16 << 10;
+
+pub(super) struct Page<'a, 's> {
+    sink: &'a mut Sink<'s>,
+    is_xml: bool,
+    open: Vec<Element>,
+    style: Style,
+    /// The language of what no `lang` attribute covers.
+    default_locale: Locale,
+    /// One for each open table, unless it only lays out the page.
+    grids: Vec<Option<Grid>>,
+    /// The number of a list item, which waits for the item's first text.
+    label: Option<i64>,
+    /// The title while it is being read.
+    title: Option<String>,
+}
+
+/// What an element passes on to its content.
+#[derive(Clone, Copy)]
+struct Style {
+    locale: Option<Locale>,
+    role: Role,
+    visibility: Visibility,
+    list_level: u8,
+    preformatted: bool,
+    foreign: bool,
+    in_paragraph: bool,
+}
+
+struct Element {
+    name: Name,
+    kind: Kind,
+    /// The style outside it.
+    outer: Style,
+    /// For an ordered list, the number of its next item.
+    next_number: i64,
+}
+
+impl<'a, 's> Page<'a, 's> {
+    pub(super) fn new(sink: &'a mut Sink<'s>, is_xml: bool) -> Self {
+        let (role, visibility, default_locale) = (sink.role(), sink.visibility(), sink.locale());
+        let style = Style {
+            locale: None,
+            role,
+            visibility,
+            list_level: 0,
+            preformatted: false,
+            foreign: false,
+            in_paragraph: false,
+        };
+        Self { sink, is_xml, open: Vec::new(), style, default_locale, grids: Vec::new(), label: None, title: None }
+    }
+
+    pub(super) fn finish(mut self) {
+        self.close_from(0);
+        self.sink.paragraph();
+    }
+
+    #[inline]
+    fn set_style(&mut self, style: Style) {
+        self.style = style;
+        self.sink.set_locale(style.locale.unwrap_or(self.default_locale));
+        self.sink.set_role(style.role);
+        self.sink.set_visibility(style.visibility);
+    }
+
+    /// Ends the open element at `index` and all inside it.
+    fn close_from(&mut self, index: usize) {
+        while self.open.len() > index {
+            let Some(element) = self.open.pop() else { break };
+            match element.kind {
+                Kind::Table if self.grids.pop().flatten().is_some() => self.sink.end_table(),
+                Kind::Title => self.sink.optional_property(keys::TITLE, self.title.take().map(|title| squeeze(&title))),
+                Kind::Item => self.label = None,
+                _ => {}
+            }
+            self.sink.gap(element.kind.gap());
+            self.set_style(element.outer);
+        }
+    }
+
+    /// Ends the elements whose end tags the start of a `kind` stands for.
+    fn close_implied(&mut self, kind: Kind) {
+        let closes_its_like =
+            matches!(kind, Kind::Item | Kind::Definition | Kind::Option | Kind::Row | Kind::Cell | Kind::Heading(_));
+        if closes_its_like || (self.style.in_paragraph && kind.closes(Kind::Paragraph)) {
+            let reach = self.open.iter().enumerate().rev().take_while(|(_, open)| !kind.is_stopped_by(open.kind));
+            // Only items, rows and cells end an element that has blocks still open in it.
+            let near = if matches!(kind, Kind::Item | Kind::Row | Kind::Cell) { MAX_DEPTH } else { 4 };
+            if let Some((index, _)) = reach.take(near).filter(|(_, open)| kind.closes(open.kind)).last() {
+                self.close_from(index);
+            }
+        }
+    }
+
+    /// The style that the attributes common to all elements give.
+    #[inline]
+    fn styled_by(&self, tag: &Tag<'_>) -> Style {
+        let mut style = self.style;
+        for (name, value) in tag.attributes() {
+            let is = |wanted: &str| name.eq_ignore_ascii_case(wanted);
+            if is("lang") || is("xml:lang") {
+                style.locale = Some(Locale::from_tag(value));
+            } else if is("hidden") || (is("style") && hides(value)) {
+                style.visibility = style.visibility.max(Visibility::Hidden);
+            }
+        }
+        style
+    }
+
+    fn void_element(&mut self, kind: Kind, tag: &Tag<'_>) -> Result<()> {
+        let (text, visibility) = match kind {
+            Kind::Meta => {
+                self.default_locale = meta::read(tag, self.sink).unwrap_or(self.default_locale);
+                self.set_style(self.style);
+                return Ok(());
+            }
+            // What stands in for a picture is not on the screen.
+            Kind::Picture => (tag.attribute("alt"), Visibility::Hidden),
+            Kind::Input => {
+                let kind = tag.attribute("type").unwrap_or_default().to_ascii_lowercase();
+                let shows_value = !matches!(kind.as_str(), "hidden" | "password" | "checkbox" | "radio" | "image");
+                (tag.attribute("value").filter(|_| shows_value), Visibility::Shown)
+            }
+            _ => return Ok(()),
+        };
+        let Some(text) = text.filter(|text| !text.trim().is_empty()) else { return Ok(()) };
+        let (outer, mut style) = (self.style, self.styled_by(tag));
+        style.visibility = style.visibility.max(visibility);
+        self.set_style(style);
+        self.sink.space();
+        self.text(&text)?;
+        self.sink.space();
+        self.set_style(outer);
+        Ok(())
+    }
+
+    /// Does what is particular to an element of this kind, and says how its content is to be read.
+    fn enter(&mut self, kind: Kind, tag: &Tag<'_>, style: &mut Style) -> Result<Mode> {
+        let number = |name| tag.attribute(name).and_then(|value| value.trim().parse::<u32>().ok());
+        match kind {
+            Kind::Anchor if self.sink.wants_links() => {
+                tag.attribute("href").iter().for_each(|href| self.sink.link(href))
+            }
+            Kind::Root => {
+                self.is_xml |= tag.attribute("xmlns").is_some();
+                self.default_locale = style.locale.take().unwrap_or_default().or(self.default_locale);
+            }
+            Kind::Paragraph => style.in_paragraph = true,
+            Kind::Heading(level) if style.role.is_main_flow() => style.role = Role::Heading(level),
+            Kind::Preformatted => style.preformatted = true,
+            Kind::Hidden => style.visibility = style.visibility.max(Visibility::Hidden),
+            Kind::Foreign => style.foreign = true,
+            Kind::List { .. } => style.list_level = style.list_level.saturating_add(1),
+            Kind::Item => {
+                if style.role.is_main_flow() {
+                    style.role = Role::ListItem(style.list_level.max(1));
+                }
+                let list = self.open.iter_mut().rev().find(|open| matches!(open.kind, Kind::List { .. }));
+                self.label = list.filter(|list| list.kind == Kind::List { ordered: true }).map(|list| {
+                    list.next_number = number("value").map_or(list.next_number, i64::from) + 1;
+                    list.next_number - 1
+                });
+            }
+            Kind::Table => {
+                let is_layout = tag.attribute("role").is_some_and(|role| role == "presentation" || role == "none");
+                self.grids.push((!is_layout).then(Grid::default));
+                if !is_layout {
+                    self.sink.begin_table();
+                }
+            }
+            Kind::Row => self.grids.last_mut().into_iter().flatten().for_each(Grid::start_row),
+            Kind::Cell => {
+                style.in_paragraph = false;
+                if let Some(Some(grid)) = self.grids.last_mut() {
+                    let cell = grid.place(number("colspan").unwrap_or(1), number("rowspan").unwrap_or(1));
+                    self.sink.cell(cell.row, cell.column);
+                }
+            }
+            Kind::Code(name) => return Ok(Mode::Skip(name)),
+            Kind::Title if style.foreign => style.visibility = style.visibility.max(Visibility::Hidden),
+            Kind::Title => {
+                (self.title, style.role) = (Some(String::new()), Role::Header);
+                return Ok(Mode::Literal { name: "title", references: true });
+            }
+            Kind::Literal(name) => {
+                style.preformatted = true;
+                return Ok(Mode::Literal { name, references: name == "textarea" });
+            }
+            Kind::Frame => {
+                if let Some(page) = tag.attribute("srcdoc") {
+                    let result = self.sink.inline_with(|sink| super::read_html(page.as_bytes().into(), None, sink));
+                    self.sink.recover("a frame", result)?;
+                }
+            }
+            _ => {}
+        }
+        Ok(Mode::Markup)
+    }
+
+    #[inline]
+    fn words(&mut self, words: &str) -> Result<()> {
+        if let Some(number) = self.label.take() {
+            self.sink.text(&format!("{number}. "))?;
+        }
+        self.sink.text(words)
+    }
+}
+
+impl Handler for Page<'_, '_> {
+    #[inline]
+    fn text(&mut self, mut text: &str) -> Result<()> {
+        if let Some(title) = self.title.as_mut().filter(|title| title.len() < LONGEST_TITLE) {
+            title.push_str(&text[..text.floor_char_boundary(LONGEST_TITLE)]);
+        }
+        if self.style.preformatted {
+            return self.words(text);
+        }
+        // Each run of white space is one gap. Single spaces inside a run of words already are.
+        loop {
+            let trimmed = text.trim_ascii_start();
+            if trimmed.len() < text.len() {
+                self.sink.space();
+            }
+            if trimmed.is_empty() {
+                return Ok(());
+            }
+            let words;
+            (words, text) = trimmed.split_at(evenly_spaced(trimmed.as_bytes()));
+            self.words(words)?;
+        }
+    }
+
+    fn start(&mut self, tag: &Tag<'_>) -> Result<Mode> {
+        let name = Name::new(tag.name);
+        let kind = name.kind();
+        self.close_implied(kind);
+        self.sink.gap(kind.gap());
+        if kind.is_void() {
+            return self.void_element(kind, tag).map(|()| Mode::Markup);
+        }
+        if tag.self_closing && (self.is_xml || self.style.foreign || kind == Kind::Foreign) {
+            return Ok(Mode::Markup);
+        }
+        if self.open.len() >= MAX_DEPTH && !matches!(kind, Kind::Code(_)) {
+            return Ok(Mode::Markup);
+        }
+        let (outer, mut style) = (self.style, self.styled_by(tag));
+        let mode = self.enter(kind, tag, &mut style)?;
+        let start = (kind == Kind::List { ordered: true }).then(|| tag.attribute("start")?.trim().parse::<i32>().ok());
+        self.open.push(Element { name, kind, outer, next_number: start.flatten().unwrap_or(1).into() });
+        self.set_style(style);
+        Ok(mode)
+    }
+
+    fn end(&mut self, name: &str) {
+        let name = Name::new(name);
+        if self.open.last().is_some_and(|open| open.name == name) {
+            return self.close_from(self.open.len() - 1);
+        }
+        let kind = name.kind();
+        self.sink.gap(kind.gap());
+        // A stray inline end tag does not end the blocks that were opened inside its element.
+        let stopped = |open: &Element| {
+            kind.is_stopped_by(open.kind) || (kind.gap() == Gap::None && open.kind.gap() == Gap::Paragraph)
+        };
+        let mut reach = self.open.iter().enumerate().rev().take_while(|(_, open)| open.name == name || !stopped(open));
+        if let Some((index, _)) = reach.find(|(_, open)| open.name == name) {
+            self.close_from(index);
+        }
+    }
+}
+
+/// The length of the start of `text` whose only white space is single spaces between words.
+#[inline]
+fn evenly_spaced(text: &[u8]) -> usize {
+    let odd = |byte: u8, next: u8| (byte < b' ') | ((byte == b' ') & (next <= b' '));
+    // Whole blocks are tested without an early exit, which compiles to vector instructions.
+    let mut at = 0;
+    while let Some(block) = text[at..].first_chunk::<17>()
+        && !(0..16).fold(false, |found, index| found | odd(block[index], block[index + 1]))
+    {
+        at += 16;
+    }
+    let ends_run =
+        |&at: &usize| text[at].is_ascii_whitespace() && odd(text[at], text.get(at + 1).copied().unwrap_or(0));
+    (at..text.len()).find(ends_run).unwrap_or(text.len())
+}
+
+/// Whether a `style` attribute takes its element off the screen.
+fn hides(style: &str) -> bool {
+    style.split(';').filter_map(|declaration| declaration.split_once(':')).any(|(property, value)| {
+        let is = |text: &str, wanted: &str| text.trim_ascii().eq_ignore_ascii_case(wanted);
+        let value = value.split('!').next().unwrap_or(value);
+        (is(property, "display") && is(value, "none")) || (is(property, "visibility") && is(value, "hidden"))
+    })
+}
+
+fn squeeze(text: &str) -> String {
+    text.split_ascii_whitespace().collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,10 @@
+//! Filters for markup: HTML, and XML of any vocabulary that has no filter of its own.
+
+mod html;
+
+use sieva_core::Filter;
+
+pub use html::{HtmlFilter, read_html};
+
+/// The filters of this crate.
+pub static FILTERS: &[&dyn Filter] = &[&HtmlFilter];

@@ -1,0 +1,160 @@
+//! Tables of delimited text. Whatever the delimiter, they come out as the sink's tab-separated lines.
+
+use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
+use sieva_core::{Filter, Format, Input, PerceivedType, Result, Signature, Sink};
+
+/// In order of preference: the earlier ones seldom occur in a value.
+const DELIMITERS: [u8; 4] = [b'\t', b';', b'|', b','];
+/// How many records, and how many bytes, the delimiter is judged by.
+const SAMPLE_RECORDS: usize = 50;
+const SAMPLE_BYTES: usize = 16 << 10;
+/// Text is parsed in pieces of this size, so that a field of any length needs no more memory.
+const PIECE: usize = 8 << 10;
+
+/// Reads values separated by commas, semicolons, tabs or bars.
+pub struct CsvFilter;
+
+static FORMATS: &[Format] = &[
+    Format::new("text/csv", &["csv", "psv"])
+        .aliases(&["application/csv", "text/comma-separated-values"])
+        .signatures(&[Signature::LikelyText(looks_like_table)])
+        .perceived(PerceivedType::Text),
+    Format::new("text/tab-separated-values", &["tsv", "tab"]).perceived(PerceivedType::Text),
+];
+
+impl Filter for CsvFilter {
+    fn name(&self) -> &str {
+        "csv"
+    }
+
+    fn formats(&self) -> &[Format] {
+        FORMATS
+    }
+
+    fn extract(&self, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
+        if !sink.wants_text() {
+            return Ok(());
+        }
+        let usual = if input.media_type == FORMATS[1].media_type { b'\t' } else { b',' };
+        let mut table = None;
+        sink.begin_table();
+        sieva_charset::read_text(input.source, crate::declared_charset(input), |mut text| {
+            let table = table.get_or_insert_with(|| {
+                let delimiter;
+                (delimiter, text) = announced_delimiter(text)
+                    .unwrap_or_else(|| (best_fit(text).map_or(usual, |fit| fit.delimiter), text));
+                Table::new(delimiter, text)
+            });
+            while !text.is_empty() {
+                let piece;
+                (piece, text) = text.split_at(text.floor_char_boundary(PIECE));
+                table.read(piece.as_bytes(), sink)?;
+            }
+            Ok(())
+        })?;
+        sink.end_table();
+        Ok(())
+    }
+}
+
+struct Table {
+    reader: Reader,
+    field: [u8; PIECE],
+    /// The byte that ended the last record or empty line, while no other byte has followed it.
+    line_end: Option<u8>,
+}
+
+impl Table {
+    fn new(delimiter: u8, sample: &str) -> Self {
+        // Tab-separated exports often quote nothing, and then a value may start with a quotation mark.
+        let quoting = delimiter != b'\t' || sample.lines().take(SAMPLE_RECORDS).all(quotes_enclose_fields);
+        let reader = ReaderBuilder::new().delimiter(delimiter).quoting(quoting).build();
+        Self { reader, field: [0; PIECE], line_end: Some(b'\n') }
+    }
+
+    fn read(&mut self, mut piece: &[u8], sink: &mut Sink<'_>) -> Result<()> {
+        while let Some(&first) = piece.first() {
+            // The library passes over empty lines, but they are rows to a spreadsheet.
+            if let (Some(before), b'\r' | b'\n') = (self.line_end, first) {
+                if (before, first) != (b'\r', b'\n') {
+                    sink.next_row();
+                }
+                (self.line_end, piece) = (Some(first), &piece[1..]);
+                continue;
+            }
+            let (result, taken, written) = self.reader.read_field(piece, &mut self.field);
+            sink.text(&String::from_utf8_lossy(&self.field[..written]))?;
+            self.line_end = None;
+            match result {
+                ReadFieldResult::Field { record_end: false } => sink.next_cell(),
+                ReadFieldResult::Field { record_end: true } => {
+                    self.line_end = piece[..taken].last().copied();
+                    sink.next_row();
+                }
+                _ => {}
+            }
+            piece = &piece[taken..];
+        }
+        Ok(())
+    }
+}
+
+/// Whether no field of a tab-separated line has a quoted start followed by more text, as in `"Hello," she said`.
+fn quotes_enclose_fields(line: &str) -> bool {
+    let mut quoted = line.split('\t').filter_map(|field| field.strip_prefix('"'));
+    quoted.all(|rest| rest.ends_with('"') || !rest.replace("\"\"", "").contains('"'))
+}
+
+/// Excel's `sep=;` line, and the text after it.
+fn announced_delimiter(text: &str) -> Option<(u8, &str)> {
+    let (line, rest) = text.strip_prefix("sep=")?.split_once('\n')?;
+    let &[delimiter] = line.trim_end_matches('\r').as_bytes() else { return None };
+    Some((delimiter, rest))
+}
+
+/// How well a delimiter divides a sample into records of equal length.
+struct Fit {
+    delimiter: u8,
+    records: usize,
+    /// How many records have the commonest number of fields, which is more than one.
+    regular: usize,
+}
+
+fn best_fit(text: &str) -> Option<Fit> {
+    let sample = &text.as_bytes()[..text.len().min(SAMPLE_BYTES)];
+    let present = DELIMITERS.into_iter().filter(|&delimiter| memchr::memchr(delimiter, sample).is_some());
+    present.rev().filter_map(|delimiter| fit(sample, delimiter)).max_by_key(|fit| fit.regular)
+}
+
+fn fit(sample: &[u8], delimiter: u8) -> Option<Fit> {
+    let (mut lengths, mut fields, mut quoted) = (Vec::new(), 1, false);
+    for &byte in sample {
+        match byte {
+            b'"' => quoted = !quoted,
+            _ if quoted => {}
+            b'\r' | b'\n' if lengths.len() == SAMPLE_RECORDS => break,
+            b'\r' | b'\n' => lengths.push(std::mem::replace(&mut fields, 1)),
+            _ => fields += usize::from(byte == delimiter),
+        }
+    }
+    if lengths.is_empty() {
+        lengths.push(fields);
+    }
+    lengths.sort_unstable();
+    let regular = lengths.chunk_by(|a, b| a == b).filter(|run| run[0] > 1).map(<[_]>::len).max()?;
+    let records =
+        sample.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_empty()).take(lengths.len()).count();
+    Some(Fit { delimiter, records, regular })
+}
+
+/// Prose has commas too, but they are followed by spaces and do not fall evenly over its lines.
+fn looks_like_table(text: &str) -> bool {
+    announced_delimiter(text).is_some()
+        || best_fit(text).is_some_and(|fit| {
+            let (delimiter, first_line) = (char::from(fit.delimiter), text.lines().next().unwrap_or_default());
+            let is_header = first_line.split(delimiter).skip(1).any(|field| field.starts_with(|c: char| c != ' '));
+            is_header
+                && !first_line.starts_with(['\t', '{', '[', '<', '|'])
+                && fit.regular >= 2.max(fit.records.saturating_sub(1).min(20))
+        })
+}

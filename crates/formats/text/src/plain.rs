@@ -1,0 +1,52 @@
+//! Plain text and source code: the characters as they are, with line ends made uniform by the sink.
+
+use sieva_core::{Filter, Format, Input, PerceivedType, Result, Sink};
+
+/// Reads plain text in any common encoding.
+pub struct TextFilter;
+
+const fn text(media_type: &'static str, extensions: &'static [&'static str]) -> Format {
+    Format::new(media_type, extensions).perceived(PerceivedType::Text)
+}
+
+/// Text under any other name is read too. These names only give it a more exact media type.
+#[rustfmt::skip]
+static FORMATS: &[Format] = &[
+    text("text/plain", &[
+        "txt", "text", "log", "ini", "inf", "inx", "cfg", "conf", "reg", "def", "dic", "wtx", "idq", "nfo", "asc",
+        "properties", "m3u", "rst", "adoc", "org", "diff", "patch",
+    ]),
+    text("text/markdown", &["md", "markdown", "mdx"]),
+    text("application/json", &["json", "jsonl", "ndjson", "ipynb"]),
+    text("application/yaml", &["yaml", "yml"]),
+    text("application/toml", &["toml"]),
+    text("application/sql", &["sql"]),
+    text("application/x-tex", &["tex", "bib"]),
+    text("application/x-subrip", &["srt"]),
+    text("text/vtt", &["vtt"]),
+    text("text/css", &["css", "scss", "less"]),
+    text("text/javascript", &["js", "mjs", "cjs", "jsx", "tsx"]),
+    text("text/x-c", &["c", "h", "cc", "cpp", "cxx", "hpp", "hxx", "idl", "rc"]),
+    text("text/x-python", &["py", "pyi"]),
+    text("text/x-shellscript", &["sh", "bash", "bat", "cmd", "ps1"]),
+    text("text/x-source", &[
+        "asm", "cs", "go", "java", "kt", "lua", "php", "pl", "r", "rb", "rs", "scala", "swift", "ts", "vb", "vbs", "vue",
+    ]),
+];
+
+impl Filter for TextFilter {
+    fn name(&self) -> &str {
+        "text"
+    }
+
+    fn formats(&self) -> &[Format] {
+        FORMATS
+    }
+
+    fn extract(&self, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
+        if !sink.wants_text() {
+            return Ok(());
+        }
+        sieva_charset::read_text(input.source, crate::declared_charset(input), |text| sink.text(text))
+    }
+}

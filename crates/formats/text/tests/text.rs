@@ -1,0 +1,55 @@
+//! Text and tables, however they were saved.
+
+use sieva_core::{Cell, Role};
+use sieva_testkit::{Harness, extract};
+use sieva_text::{CsvFilter, TextFilter};
+
+#[test]
+fn line_ends_and_encodings_do_not_change_the_text() {
+    let clean = "Grüße aus Köln,\n\nwo die Bäume blühen.\n".repeat(4000);
+    let windows = clean.replace('\n', "\r\n");
+    let latin: Vec<u8> = windows.chars().map(|c| c as u8).collect();
+    let wide: Vec<u8> = format!("\u{FEFF}{windows}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [clean.clone().into_bytes(), clean.replace('\n', "\r").into_bytes(), latin, wide] {
+        assert!(extract(&TextFilter, bytes).ok_text() == clean);
+    }
+}
+
+#[test]
+fn a_container_may_declare_the_charset() {
+    let outcome = Harness::new(&TextFilter).with(|h| h.label.charset = Some("iso-8859-7".into())).run(b"\xE4");
+    assert_eq!(outcome.ok_text(), "δ");
+}
+
+#[test]
+fn every_delimiter_gives_the_same_table() {
+    let expected = "name\tprice\tnote\nTea\t1,5\tsay \"hi\" twice\n\tx\n";
+    for csv in [
+        "name,price,note\nTea,\"1,5\",\"say \"\"hi\"\"\ntwice\"\n,x,\n",
+        "name;price;note\r\nTea;1,5;\"say \"\"hi\"\"\r\ntwice\"\r\n;x;",
+        "sep=|\r\nname|price|note\rTea|1,5|say \"hi\" twice\r|x|\r",
+        "name\tprice\tnote\nTea\t1,5\tsay \"hi\" twice\n\tx\t\n",
+    ] {
+        let outcome = extract(&CsvFilter, csv);
+        assert_eq!(outcome.ok_text(), expected, "{csv:?}");
+        assert_eq!(outcome.chunk("Tea").role, Role::Table);
+    }
+}
+
+#[test]
+fn empty_lines_count_as_rows() {
+    let outcome = extract(&CsvFilter, "a,b\r\n\r\n\r\n\r\n\r\nc,d\r\n");
+    assert_eq!(outcome.chunk("c").location.cell, Some(Cell { row: 5, column: 0 }));
+}
+
+#[test]
+fn unquoted_tabs_keep_their_quotation_marks() {
+    let tsv = "who\tsaid\nAnn\t\"Hello,\" twice\n";
+    assert_eq!(extract(&CsvFilter, tsv).ok_text(), tsv);
+}
+
+#[test]
+fn a_field_of_any_length_comes_out_whole() {
+    let long = "ü".repeat(200_000);
+    assert!(extract(&CsvFilter, format!("a,\"{long}\"\n")).ok_text() == format!("a\t{long}\n"));
+}
