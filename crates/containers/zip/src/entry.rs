@@ -1,0 +1,145 @@
+//! What the headers say about one member.
+
+use rawzip::ZipFileHeaderRecord;
+use rawzip::extra_fields::{ExtraFieldId, ExtraFields};
+use rawzip::time::ZipDateTimeKind;
+use sieva_charset::{Charset, decode_text};
+use sieva_core::{DateTime, Error, Result, Source};
+
+pub(crate) const LOCAL_SIGNATURE: &[u8] = b"PK\x03\x04";
+pub(crate) const STORED: u16 = 0;
+pub(crate) const DEFLATED: u16 = 8;
+const UNICODE_PATH: ExtraFieldId = ExtraFieldId::new(0x7075);
+const ZIP64: ExtraFieldId = ExtraFieldId::new(1);
+
+/// One member of an archive.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// Its path, with `/` between folders. It comes from the document, so it is not safe to write to.
+    pub name: String,
+    /// Its declared size.
+    pub size: u64,
+    /// The size of its bytes in the archive.
+    pub compressed_size: u64,
+    /// Its compression method (4.4.5).
+    pub method: u16,
+    /// Its general purpose flags (4.4.4).
+    pub flags: u16,
+    /// The checksum of its content, unless that was lost.
+    pub crc: Option<u32>,
+    /// Whether its content is the target of a symbolic link.
+    pub is_symlink: bool,
+    pub(crate) header_offset: u64,
+    modified: [i32; 6],
+}
+
+impl Entry {
+    pub(crate) fn from_directory(record: &ZipFileHeaderRecord<'_>) -> Self {
+        let time: ZipDateTimeKind = record.last_modified();
+        let clock = [time.month(), time.day(), time.hour(), time.minute(), time.second()].map(i32::from);
+        Self {
+            name: decode_name(record.file_path().as_bytes(), record.extra_fields()),
+            size: record.uncompressed_size_hint(),
+            compressed_size: record.compressed_size_hint(),
+            method: record.compression_method().as_u16(),
+            flags: record.flags().bits(),
+            crc: Some(record.crc32()),
+            is_symlink: record.mode().is_symlink(),
+            header_offset: record.local_header_offset(),
+            modified: [time.year().into(), clock[0], clock[1], clock[2], clock[3], clock[4]],
+        }
+    }
+
+    /// The entry that the local header at `offset` describes, if it looks like one.
+    pub(crate) fn from_local_header(source: Source<'_>, offset: u64) -> Result<Option<Self>> {
+        let Some(header) = LocalHeader::read(source, offset)?.filter(LocalHeader::is_plausible) else {
+            return Ok(None);
+        };
+        let variable = source.bytes(offset + LocalHeader::SIZE, header.variable_length())?;
+        let Some((name, extra)) = variable.split_at_checked(header.word(26).into()) else { return Ok(None) };
+        let mut sizes = [header.double(22), header.double(18)].map(u64::from);
+        if let Some((_, field)) = ExtraFields::new(extra).find(|(id, _)| *id == ZIP64) {
+            let overflowed = sizes.iter_mut().filter(|size| **size == u64::from(u32::MAX));
+            overflowed.zip(field.as_chunks().0).for_each(|(size, wide)| *size = u64::from_le_bytes(*wide));
+        }
+        let (time, date) = (i32::from(header.word(10)), i32::from(header.word(12)));
+        Ok(Some(Self {
+            name: decode_name(name, ExtraFields::new(extra)),
+            size: sizes[0],
+            compressed_size: sizes[1],
+            method: header.word(8),
+            flags: header.word(6),
+            crc: Some(header.double(14)),
+            is_symlink: false,
+            header_offset: offset,
+            modified: [1980 + (date >> 9), date >> 5 & 15, date & 31, time >> 11, time >> 5 & 63, (time & 31) * 2],
+        }))
+    }
+
+    /// Whether it stands for a folder.
+    pub fn is_folder(&self) -> bool {
+        self.name.ends_with('/') && self.size == 0
+    }
+
+    /// Whether it needs a password.
+    pub fn is_encrypted(&self) -> bool {
+        self.flags & 1 != 0
+    }
+
+    /// When it was last changed. A time with no zone is taken as UTC.
+    pub fn modified(&self) -> Option<DateTime> {
+        DateTime::from_civil(self.modified, 0)
+    }
+
+    /// Where its bytes start.
+    pub(crate) fn data_offset(&self, source: Source<'_>) -> Result<u64> {
+        let header = LocalHeader::read(source, self.header_offset)?;
+        let header = header.ok_or_else(|| Error::damaged("the member's header is missing"))?;
+        Ok(self.header_offset + LocalHeader::SIZE + header.variable_length() as u64)
+    }
+}
+
+/// The fixed part of a local header (4.3.7).
+struct LocalHeader([u8; Self::SIZE as usize]);
+
+impl LocalHeader {
+    const SIZE: u64 = 30;
+
+    fn read(source: Source<'_>, offset: u64) -> Result<Option<Self>> {
+        let bytes = source.bytes(offset, Self::SIZE as usize)?;
+        Ok(bytes.first_chunk().filter(|bytes| bytes.starts_with(LOCAL_SIGNATURE)).copied().map(Self))
+    }
+
+    fn word(&self, at: usize) -> u16 {
+        u16::from_le_bytes([self.0[at], self.0[at + 1]])
+    }
+
+    fn double(&self, at: usize) -> u32 {
+        u32::from(self.word(at)) | u32::from(self.word(at + 2)) << 16
+    }
+
+    fn variable_length(&self) -> usize {
+        usize::from(self.word(26)) + usize::from(self.word(28))
+    }
+
+    fn is_plausible(&self) -> bool {
+        self.0[4] < 100 && self.word(8) < 100 && (1..=4096).contains(&self.word(26))
+    }
+}
+
+/// Many writers use UTF-8 without setting its flag, and the others use their system's code page, not the 437 that
+/// appendix D asks for. A name with one or two accents is too short to detect from, and gets 437.
+fn decode_name(bytes: &[u8], mut extra: ExtraFields<'_>) -> String {
+    let unicode = extra.find(|(id, _)| *id == UNICODE_PATH).and_then(|(_, field)| {
+        let (stamp, name) = field.split_first_chunk::<5>()?;
+        (stamp[1..] == crc32fast::hash(bytes).to_le_bytes()).then_some(name)
+    });
+    let name = match str::from_utf8(unicode.unwrap_or(bytes)) {
+        Ok(name) => name.into(),
+        Err(_) if bytes.windows(4).any(|run| run.iter().filter(|byte| !byte.is_ascii()).count() >= 3) => {
+            decode_text(bytes, None)
+        }
+        Err(_) => Charset::IBM_437.decode(bytes),
+    };
+    if name.contains('\\') { name.replace('\\', "/") } else { name.into_owned() }
+}
