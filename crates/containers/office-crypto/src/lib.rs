@@ -3,15 +3,24 @@
 //! The binary formats encrypt their streams in place, with an [`Rc4Key`] or an [`XorKey`]. Each is unlocked with the
 //! user's passwords and then with those that Office itself uses unasked; if none fits, the error is
 //! [`Encrypted`](sieva_core::ErrorKind::Encrypted). [`Decrypted`] is a stream with its encryption taken off.
+//!
+//! The zipped formats are decrypted into a spool: an Office Open XML package whole, with a [`PackageKey`], and an
+//! OpenDocument package member by member, each by its [`MemberEncryption`].
 
+mod aes;
 mod hash;
 mod header;
+mod opendocument;
+mod package;
 mod rc4;
 mod stream;
 mod xor;
 
-use sieva_core::{Context, Result};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use sieva_core::{Context, Error, Result};
 
+pub use opendocument::MemberEncryption;
+pub use package::PackageKey;
 pub use rc4::{Keystream, Rc4Key};
 pub use stream::{Decrypted, StreamKey};
 pub use xor::XorKey;
@@ -31,4 +40,13 @@ fn try_passwords<K>(context: &Context<'_>, mut unlock: impl FnMut(&str) -> Resul
 
 fn utf16(password: &str) -> Vec<u8> {
     password.encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
+fn unknown_method(name: &str) -> Error {
+    Error::encrypted(format!("the document is encrypted by a method that is not supported: {name}"))
+}
+
+fn base64_attribute(element: &sieva_xml::Element<'_>, name: &[u8]) -> Result<Vec<u8>> {
+    let text: String = element.attribute(name).unwrap_or_default().split_ascii_whitespace().collect();
+    BASE64_STANDARD.decode(text).map_err(|_| Error::damaged("the description of the encryption is damaged"))
 }

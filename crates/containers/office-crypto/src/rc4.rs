@@ -4,13 +4,13 @@ use md5::Md5;
 use rc4::{KeyInit, Rc4, StreamCipher};
 use sha1::Sha1;
 use sieva_charset::Charset;
-use sieva_core::{Context, Error, Result, Sink};
+use sieva_core::{Context, Result, Sink};
 use sieva_ole::property_set::{DOCUMENT_SUMMARY_STREAM, SUMMARY_STREAM};
 use sieva_ole::{Cursor, Entry};
 
 use crate::hash::hash;
 use crate::header::Header;
-use crate::{try_passwords, utf16};
+use crate::{try_passwords, unknown_method, utf16};
 
 /// The flag that says that the properties are not encrypted.
 const PLAIN_PROPERTIES: u32 = 0x08;
@@ -63,7 +63,7 @@ impl Rc4Key {
                     Ok(Self { secret, crypto_api, hides_properties }.verified(&verifier, hash::<Sha1>))
                 })
             }
-            (major, minor) => Err(Error::encrypted(format!("encryption of version {major}.{minor} is not supported"))),
+            (major, minor) => Err(unknown_method(&format!("version {major}.{minor}"))),
         }
     }
 
