@@ -1,0 +1,20 @@
+//! Excel's workbooks, in all four of their forms.
+//!
+//! Each reader only finds cells and what lies beside them. What a cell displays is decided in one place, `sheet`, from
+//! the workbook's `styles`, `number` formats and shared `strings`. Every sheet comes out the same way: its name as a
+//! heading, a table of its cells, its comments and drawings, and its headers and footers.
+
+mod number;
+mod sheet;
+mod spreadsheetml;
+mod strings;
+mod styles;
+mod xls;
+
+use sieva_core::Filter;
+
+pub use spreadsheetml::SpreadsheetMl;
+pub use xls::Xls;
+
+/// The filters of this crate.
+pub static FILTERS: &[&dyn Filter] = &[&Xls, &SpreadsheetMl];

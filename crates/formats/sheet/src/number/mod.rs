@@ -1,0 +1,160 @@
+//! Number formats: from a stored value to what the cell displays. ECMA-376 part 1, 18.8.30 and 18.8.31.
+//!
+//! A format code is [parsed](parse) once into sections of tokens. Values are rounded as [decimal digits](decimal), as
+//! Excel rounds them, and written into a buffer that the caller reuses.
+
+mod builtin;
+mod date;
+mod decimal;
+mod fraction;
+mod numeric;
+mod parse;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use builtin::builtin_code;
+pub(crate) use date::{Epoch, serial_of};
+pub(crate) use decimal::general;
+
+/// A parsed format code.
+pub(crate) struct NumberFormat {
+    /// For numbers: positive, negative and zero, unless they have conditions of their own.
+    sections: Vec<Section>,
+    /// For strings.
+    text: Option<Section>,
+}
+
+#[derive(Default)]
+struct Section {
+    condition: Option<Condition>,
+    tokens: Vec<Token>,
+    layout: Layout,
+}
+
+#[derive(Default)]
+enum Layout {
+    /// Literals, perhaps around the value as it is.
+    #[default]
+    Plain,
+    Numeric(numeric::Layout),
+    Fraction(fraction::Layout),
+    Date(date::Layout),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Token {
+    Literal(char),
+    /// `0`, `#` or `?`.
+    Digit(u8),
+    Point,
+    Comma,
+    Percent,
+    Slash,
+    /// The letter, and whether a plus sign is shown.
+    Exponent(char, bool),
+    /// `General` or `@`.
+    Value,
+    /// A part of a date, and how many letters asked for it.
+    Date(date::Part, u8),
+}
+
+#[derive(Clone, Copy)]
+struct Condition {
+    less: bool,
+    equal: bool,
+    greater: bool,
+    operand: f64,
+}
+
+impl Condition {
+    fn holds(self, value: f64) -> bool {
+        self.less && value < self.operand || self.equal && value == self.operand || self.greater && value > self.operand
+    }
+
+    fn admits_only_negatives(self) -> bool {
+        !self.greater && (self.operand < 0.0 || self.operand == 0.0 && !self.equal)
+    }
+}
+
+impl Token {
+    /// Writes a token that has no meaning in its section.
+    fn write_literally(self, out: &mut String) {
+        match self {
+            Self::Literal(character) | Self::Exponent(character, _) => out.push(character),
+            Self::Digit(b'0') => out.push('0'),
+            Self::Point => out.push('.'),
+            Self::Comma => out.push(','),
+            Self::Percent => out.push('%'),
+            Self::Slash => out.push('/'),
+            Self::Digit(_) | Self::Value | Self::Date(..) => {}
+        }
+    }
+}
+
+impl NumberFormat {
+    /// Whether it shows everything as `General` does.
+    pub(crate) fn changes_nothing(&self) -> bool {
+        match self.sections.as_slice() {
+            _ if self.text.is_some() => false,
+            [] => true,
+            [only] => only.condition.is_none() && only.tokens == [Token::Value],
+            _ => false,
+        }
+    }
+
+    /// Appends a number as it is displayed.
+    pub(crate) fn write(&self, value: f64, epoch: Epoch, out: &mut String) {
+        let Some((section, signed)) = self.section_for(value).filter(|_| value.is_finite()) else {
+            return general(value, out);
+        };
+        let shown = if signed { value } else { value.abs() };
+        match &section.layout {
+            Layout::Numeric(layout) => layout.write(&section.tokens, shown, out),
+            Layout::Fraction(layout) => layout.write(&section.tokens, shown, out),
+            // Excel fills the cell with `#` for a date out of range, which would lose the value.
+            Layout::Date(layout) => {
+                layout.write(&section.tokens, shown, epoch, out).unwrap_or_else(|| general(value, out))
+            }
+            Layout::Plain => {
+                if shown < 0.0 && section.tokens.contains(&Token::Value) {
+                    out.push('-');
+                }
+                section.write_around(out, |out| general(value.abs(), out));
+            }
+        }
+    }
+
+    /// Appends a string as it is displayed, or returns false if that is the string itself.
+    pub(crate) fn write_text(&self, text: &str, out: &mut String) -> bool {
+        self.text.as_ref().map(|section| section.write_around(out, |out| out.push_str(text))).is_some()
+    }
+
+    /// The section for a value, and whether it shows a minus sign of its own accord.
+    fn section_for(&self, value: f64) -> Option<(&Section, bool)> {
+        let sections = self.sections.as_slice();
+        if sections.iter().all(|section| section.condition.is_none()) {
+            return match sections {
+                [_, negative, ..] if value < 0.0 => Some((negative, false)),
+                [_, _, zero] if value == 0.0 => Some((zero, false)),
+                _ => Some((sections.first()?, true)),
+            };
+        }
+        sections.iter().enumerate().find_map(|(index, section)| match section.condition {
+            Some(condition) => condition.holds(value).then(|| (section, !condition.admits_only_negatives())),
+            None if index + 1 == sections.len() => Some((section, true)),
+            None if index == 0 => (value > 0.0).then_some((section, true)),
+            None => (value < 0.0).then_some((section, false)),
+        })
+    }
+}
+
+impl Section {
+    fn write_around(&self, out: &mut String, write_value: impl Fn(&mut String)) {
+        for token in &self.tokens {
+            match token {
+                Token::Value => write_value(out),
+                other => other.write_literally(out),
+            }
+        }
+    }
+}

@@ -1,0 +1,80 @@
+use proptest::prelude::*;
+
+use super::*;
+
+fn shown(code: &str, value: f64) -> String {
+    let mut out = String::new();
+    NumberFormat::parse(code).write(value, Epoch::From1900, &mut out);
+    out.trim().into()
+}
+
+#[test]
+fn values_display_as_in_excel() {
+    for (code, value, expected) in [
+        ("General", 123_456_789_012_345_600.0, "123456789012345600"),
+        ("General", -0.000_001_25, "-0.00000125"),
+        ("General", 1.5e300, "1.5E+300"),
+        ("General\" kg\"", -2.5, "-2.5 kg"),
+        ("@", 12.5, "12.5"),
+        ("0.0%", 0.075, "7.5%"),
+        ("0.00", 1.005, "1.01"),
+        ("0.00", -0.001, "0.00"),
+        ("0", 999.5, "1000"),
+        ("#.##", 0.5, ".5"),
+        (".00", 12.5, "12.50"),
+        ("#,##0.00", -1_234_567.891, "-1,234,567.89"),
+        ("0,000", 12.0, "0,012"),
+        ("0.0,,\"M\"", 12_250_000.0, "12.3M"),
+        ("[$€-407] #,##0;[Red]([$€-407] #,##0)", -1500.0, "(€ 1,500)"),
+        ("_(\"$\"* #,##0.00_);_(\"$\"* \\(#,##0.00\\);_(\"$\"* \"-\"??_);_(@_)", 0.0, "$-"),
+        ("000-00-0000", 12_345_678.0, "012-34-5678"),
+        ("[<=9999999]###-####;(###) ###-####", 2_125_551_234.0, "(212) 555-1234"),
+        ("[<0]\"low\";[>9]\"high\";0", 5.0, "5"),
+        ("0.00E+00", 99_999.0, "1.00E+05"),
+        ("0.00E+00", 0.0, "0.00E+00"),
+        ("##0.0E+0", 0.012_34, "12.3E-3"),
+        ("# ?/?", -1.75, "-1 3/4"),
+        ("# ??/??", std::f64::consts::PI, "3 1/7"),
+        ("# ?/?", 2.0, "2"),
+        ("?/16", 1.5, "24/16"),
+        ("# ?/10", 0.3, "3/10"),
+        (";;;", 4.0, ""),
+        ("dddd, mmmm d, yyyy", 43_861.0, "Friday, January 31, 2020"),
+        ("dd.mm.yy hh:mm", 43_861.378_472_222, "31.01.20 09:05"),
+        ("yyyy-mm-dd", 60.0, "1900-02-29"),
+        ("yyyy-mm-dd", 61.0, "1900-03-01"),
+        ("yyyy-mm-dd", -1.0, "-1"),
+        ("yyyy\"年\"m\"月\"d\"日\"", 43_861.0, "2020年1月31日"),
+        ("h:mm:ss AM/PM", 0.5, "12:00:00 PM"),
+        ("mm:ss.00", 61.25 / 86_400.0, "01:01.25"),
+        ("[h]:mm", 1.5, "36:00"),
+    ] {
+        assert_eq!(shown(code, value), expected, "{code}");
+    }
+}
+
+#[test]
+fn iso_dates_become_serial_numbers() {
+    assert_eq!(serial_of("2020-01-31T09:00:00Z", Epoch::From1900), Some(43_861.375));
+    assert_eq!(serial_of("1904-01-02", Epoch::From1904), Some(1.0));
+    assert_eq!(serial_of("1899-12-31T06:00:00.000", Epoch::From1900), Some(0.25));
+    assert_eq!(serial_of("18:00:00", Epoch::From1900), Some(0.75));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), cases: 2000, ..Default::default() })]
+
+    #[test]
+    fn an_unformatted_number_keeps_every_digit(value in proptest::num::f64::NORMAL, small in -1e6..1e6) {
+        prop_assert_eq!(shown("General", value).parse(), Ok(value));
+        prop_assert_eq!(shown("General", small).parse(), Ok(small));
+    }
+
+    #[test]
+    fn any_code_shows_any_value_at_a_bounded_length(
+        code in r#"([0#?.,%/ ;@"_*\\5é]|E\+|\[h\]|\[<1\]|[ymdhsb]|A/P){0,12}"#,
+        value in prop_oneof![proptest::num::f64::ANY, -1e5..1e5],
+    ) {
+        prop_assert!(shown(&code, value).len() < 1000);
+    }
+}

@@ -1,0 +1,50 @@
+//! The types of records: [MS-XLS] 2.3. A suffix names the BIFF version that first used a form which later ones dropped.
+
+pub const BOF_2: u16 = 0x0009;
+pub const BOF_3: u16 = 0x0209;
+pub const BOF_4: u16 = 0x0409;
+pub const BOF: u16 = 0x0809;
+pub const EOF: u16 = 0x000A;
+pub const CONTINUE: u16 = 0x003C;
+
+pub const FILE_PASS: u16 = 0x002F;
+pub const CODE_PAGE: u16 = 0x0042;
+pub const DATE_1904: u16 = 0x0022;
+pub const FONT: u16 = 0x0031;
+pub const FORMAT_2: u16 = 0x001E;
+pub const FORMAT: u16 = 0x041E;
+pub const XF_3: u16 = 0x0243;
+pub const XF_4: u16 = 0x0443;
+pub const XF: u16 = 0x00E0;
+pub const BOUND_SHEET: u16 = 0x0085;
+pub const SHEET_HEADER_4: u16 = 0x008F;
+pub const SST: u16 = 0x00FC;
+
+pub const INTEGER_2: u16 = 0x0002;
+pub const NUMBER_2: u16 = 0x0003;
+pub const LABEL_2: u16 = 0x0004;
+pub const BOOL_ERR_2: u16 = 0x0005;
+pub const STRING_2: u16 = 0x0007;
+pub const FORMULA_3: u16 = 0x0206;
+pub const FORMULA_4: u16 = 0x0406;
+pub const FORMULA: u16 = 0x0006;
+pub const NUMBER: u16 = 0x0203;
+pub const LABEL: u16 = 0x0204;
+pub const BOOL_ERR: u16 = 0x0205;
+pub const STRING: u16 = 0x0207;
+pub const RK: u16 = 0x027E;
+pub const MUL_RK: u16 = 0x00BD;
+pub const RICH_LABEL: u16 = 0x00D6;
+pub const LABEL_SST: u16 = 0x00FD;
+
+pub const ROW: u16 = 0x0208;
+pub const COL_INFO: u16 = 0x007D;
+pub const HEADER: u16 = 0x0014;
+pub const FOOTER: u16 = 0x0015;
+pub const HEADER_FOOTER: u16 = 0x089C;
+pub const NOTE: u16 = 0x001C;
+pub const OBJ: u16 = 0x005D;
+pub const TXO: u16 = 0x01B6;
+pub const DRAWING: u16 = 0x00EC;
+pub const HYPERLINK: u16 = 0x01B8;
+pub const SERIES_TEXT: u16 = 0x100D;

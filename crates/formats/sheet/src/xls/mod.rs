@@ -1,0 +1,235 @@
+//! The binary workbooks of Excel 2 to 2003: [MS-XLS], and for BIFF2 to BIFF7 OpenOffice.org's description of them.
+//!
+//! A workbook stream is a run of substreams, each from a `BOF` record to an `EOF`: the globals, and then the sheets,
+//! with their charts nested in them. Up to BIFF4 a file is usually one bare sheet that holds its own globals.
+
+mod cells;
+mod globals;
+mod kind;
+mod objects;
+mod records;
+mod text;
+
+use std::collections::BTreeMap;
+
+use sieva_charset::Charset;
+use sieva_core::{Context, Error, Filter, Format, Input, Result, Signature, Sink, Source, WarningKind, uuid};
+use sieva_ole::{CompoundFile, Cursor, Entry};
+
+use crate::sheet::{Sheet, Workbook};
+use records::Records;
+use text::{Continued, Encoding};
+
+const STREAMS: [&str; 2] = ["Workbook", "Book"];
+
+/// The `xls` filter.
+pub struct Xls;
+
+impl Filter for Xls {
+    fn name(&self) -> &str {
+        "xls"
+    }
+
+    fn formats(&self) -> &[Format] {
+        const {
+            &[Format::new("application/vnd.ms-excel", &["xls", "xlt", "xla", "xlw", "xlm", "xlc"])
+                .signatures(&[
+                    Signature::CompoundEntry(STREAMS[0]),
+                    Signature::CompoundEntry(STREAMS[1]),
+                    Signature::Probe(is_bare_stream),
+                ])
+                .aliases(&["application/msexcel", "application/x-msexcel", "application/x-excel"])
+                .class_ids(&[
+                    uuid!("00020810-0000-0000-C000-000000000046"),
+                    uuid!("00020811-0000-0000-C000-000000000046"),
+                    uuid!("00020820-0000-0000-C000-000000000046"),
+                    uuid!("00020821-0000-0000-C000-000000000046"),
+                ])]
+        }
+    }
+
+    fn extract(&self, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
+        if is_bare_stream(&input.source.bytes(0, 8)?, input.source) {
+            return Reader::new(input.source, input.context).read(None, sink);
+        }
+        let file = CompoundFile::open(input.source)?;
+        let storage = file.storage_of(input)?;
+        let entry = STREAMS.iter().find_map(|name| storage.child(name));
+        let stream = entry.ok_or_else(|| Error::wrong_format("the Workbook stream is missing"))?.open()?;
+        let read = Reader::new(stream.source(), input.context).read(Some(storage), sink);
+        sieva_ole::give_properties(storage, sink)?;
+        if read.as_ref().is_err_and(|error| error.is_fatal() || error.kind() == sieva_core::ErrorKind::Encrypted) {
+            return read;
+        }
+        stream.report_damage("Workbook", sink);
+        for object in storage.children().filter(|child| child.is_storage()) {
+            let name = object.name();
+            if name.starts_with("MBD") {
+                sink.attempt(&name, |sink| sieva_ole::embed_storage(object, &name, sink))?;
+            }
+        }
+        read
+    }
+}
+
+/// Whether the bytes start with a `BOF` record of a workbook, a sheet, a chart or a macro sheet.
+fn is_bare_stream(head: &[u8], _: Source<'_>) -> bool {
+    matches!(
+        head,
+        [0x09, 0 | 2 | 4 | 8, 4 | 6 | 8 | 16, 0, _, _, 0x05 | 0x10 | 0x20 | 0x40, 0, ..]
+            | [0x09, 4, 6, 0, _, _, 0, 1, ..]
+    )
+}
+
+/// What a substream holds.
+#[derive(Clone, Copy, PartialEq)]
+enum Substream {
+    Globals,
+    Sheet,
+    Chart,
+}
+
+/// A sheet as the globals list it.
+struct ListedSheet {
+    position: u64,
+    name: String,
+    hidden: bool,
+}
+
+struct Reader<'a> {
+    records: Records<'a>,
+    context: &'a Context<'a>,
+    /// The BIFF version: 2, 3, 4, 5 (for 7 too) or 8.
+    version: u8,
+    /// Whether this is a chart of Microsoft Graph, whose cells are laid out in a way of their own: [MS-OGRAPH].
+    is_graph: bool,
+    encoding: Encoding,
+    has_code_page: bool,
+    book: Workbook<'a>,
+    listed: Vec<ListedSheet>,
+    continued: Continued,
+    text: String,
+}
+
+impl<'a> Reader<'a> {
+    fn new(source: Source<'a>, context: &'a Context<'a>) -> Self {
+        Self {
+            records: Records::new(source),
+            context,
+            version: 0,
+            is_graph: false,
+            encoding: Encoding::Bytes(Charset::WINDOWS_1252),
+            has_code_page: false,
+            book: Workbook::new(context),
+            listed: Vec::new(),
+            continued: Continued::default(),
+            text: String::new(),
+        }
+    }
+
+    fn read(&mut self, storage: Option<Entry<'_, '_>>, sink: &mut Sink<'_>) -> Result<()> {
+        let first = self.read_first_record()?;
+        // At most a record about write protection comes before `FilePass`.
+        let after_first = self.records.position;
+        let mut body = after_first;
+        for _ in 0..4 {
+            if let Some((kind::FILE_PASS, data)) = self.records.next()? {
+                let file_pass = data.to_vec();
+                match self.records.unlock(&file_pass, self.context) {
+                    Err(_) if !sink.wants_text() && storage.is_some() => return Ok(()),
+                    unlocked => unlocked?,
+                }
+                body = self.records.position;
+                break;
+            }
+        }
+        self.records.position = body;
+        if let (Some(key), Some(storage)) = (self.records.rc4_key(), storage) {
+            key.give_properties(storage, sink)?;
+        }
+        if !sink.wants_text() {
+            return Ok(());
+        }
+        if first != Substream::Globals {
+            return self.read_sheet(first, "", false, sink);
+        }
+        let globals = self.read_globals(sink);
+        sink.recover("the workbook", globals)?;
+        self.read_sheets(sink)
+    }
+
+    fn read_first_record(&mut self) -> Result<Substream> {
+        let (kind, data) = self.records.next()?.unwrap_or_default();
+        let declared = Cursor::new(data).u16().unwrap_or(0);
+        self.version = match (kind, declared >> 8) {
+            (kind::BOF_2, _) | (kind::BOF, 2) => 2,
+            (kind::BOF_3, _) | (kind::BOF, 3) => 3,
+            (kind::BOF_4, _) | (kind::BOF, 4) => 4,
+            (kind::BOF, 6) => 8,
+            (kind::BOF, 0) if data.len() >= 16 => 8,
+            (kind::BOF, _) => 5,
+            _ => return Err(Error::damaged("the workbook does not start with a BOF record")),
+        };
+        self.is_graph = matches!(declared, 0x0580 | 0x0680);
+        if self.version == 8 {
+            self.encoding = Encoding::Unicode;
+        }
+        Ok(substream_of(data))
+    }
+
+    /// Reads the substreams in the order in which they lie, which is that of their tabs. Other writers often give
+    /// wrong positions, and then a sheet takes the next name that is left.
+    fn read_sheets(&mut self, sink: &mut Sink<'_>) -> Result<()> {
+        let mut misplaced = Vec::new();
+        let mut placed = BTreeMap::new();
+        for sheet in std::mem::take(&mut self.listed) {
+            let header = self.records.header_at(sheet.position)?;
+            if sheet.position >= self.records.position && header.is_some_and(|(kind, _)| is_bof(kind)) {
+                misplaced.extend(placed.insert(sheet.position, sheet));
+            } else {
+                misplaced.push(sheet);
+            }
+        }
+        let mut misplaced = misplaced.into_iter();
+        loop {
+            if let Some(&next) = placed.keys().next().filter(|_| misplaced.len() == 0) {
+                self.records.position = next;
+            } else if misplaced.len() == 0 && !self.is_graph {
+                return Ok(());
+            }
+            let position = self.records.position;
+            let Some((kind, data)) = self.records.next()? else { break };
+            if is_bof(kind) {
+                let substream = substream_of(data);
+                let sheet = placed.remove(&position).or_else(|| misplaced.next());
+                let (name, hidden) = sheet.map(|sheet| (sheet.name, sheet.hidden)).unwrap_or_default();
+                let read = self.read_sheet(substream, &name, hidden, sink);
+                sink.recover(format_args!("sheet {name}"), read)?;
+                self.context.charge(self.records.position - position)?;
+            }
+        }
+        for sheet in misplaced.chain(placed.into_values()) {
+            sink.warn(WarningKind::Damaged, format_args!("sheet {} is missing", sheet.name));
+        }
+        Ok(())
+    }
+
+    /// Reads from after a `BOF` record to its `EOF`.
+    fn read_sheet(&mut self, substream: Substream, name: &str, hidden: bool, sink: &mut Sink<'_>) -> Result<()> {
+        let mut sheet = Sheet::begin(name, hidden, sink)?;
+        let read = self.read_cells(substream, &mut sheet, sink);
+        sheet.end(sink).and(read)
+    }
+}
+
+fn is_bof(kind: u16) -> bool {
+    matches!(kind, kind::BOF | kind::BOF_2 | kind::BOF_3 | kind::BOF_4)
+}
+
+fn substream_of(bof: &[u8]) -> Substream {
+    match Cursor::at(bof, 2).u16() {
+        Ok(0x0005 | 0x0100) => Substream::Globals,
+        Ok(0x0020) => Substream::Chart,
+        _ => Substream::Sheet,
+    }
+}

@@ -1,0 +1,186 @@
+//! What lies beside the cells: comments, text boxes, WordArt, chart text, headers, footers and links.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use sieva_charset::Charset;
+use sieva_core::{Cell, Result, Role, Sink};
+use sieva_ole::Cursor;
+use sieva_ole::office_art::{self, Header, Properties};
+
+use super::text::Encoding;
+use super::{Reader, kind};
+use crate::sheet::Sheet;
+
+const COMMENT_OBJECT: u16 = 0x19;
+/// What may wait in memory for one sheet or chart.
+const MAX_WAITING: usize = 16 << 20;
+
+pub(super) fn is_object(kind: u16) -> bool {
+    use kind::*;
+    matches!(kind, HEADER | FOOTER | HEADER_FOOTER | NOTE | OBJ | TXO | DRAWING | HYPERLINK | SERIES_TEXT)
+}
+
+/// What one record leaves for a later one.
+#[derive(Default)]
+pub(super) struct Objects {
+    /// The id of the last object, if it is a comment.
+    comment_id: Option<u16>,
+    /// The texts of comments by id, until a `Note` record gives their cell.
+    comments: BTreeMap<u16, String>,
+    /// Up to BIFF7, the comment that further `Note` records may continue.
+    old_note: Option<(Cell, Vec<u8>)>,
+    /// The labels of the current chart, which it repeats for each series.
+    chart_texts: BTreeSet<String>,
+    waiting: usize,
+}
+
+impl Objects {
+    fn has_room_for(&mut self, len: usize) -> bool {
+        self.waiting = self.waiting.saturating_add(len + 64);
+        self.waiting <= MAX_WAITING
+    }
+
+    pub(super) fn chart_text(&mut self, text: &str, sheet: &mut Sheet, sink: &mut Sink<'_>) -> Result<()> {
+        if self.chart_texts.contains(text) {
+            return Ok(());
+        }
+        if self.has_room_for(text.len()) {
+            self.chart_texts.insert(text.into());
+        }
+        paragraph(text, sheet, sink)
+    }
+
+    pub(super) fn end_chart(&mut self) {
+        self.chart_texts.clear();
+    }
+
+    fn give_old_note(&mut self, encoding: Encoding, sheet: &mut Sheet, sink: &mut Sink<'_>) -> Result<()> {
+        let Some((at, bytes)) = self.old_note.take() else { return Ok(()) };
+        sheet.comment(Some(at), &encoding.read(&mut Cursor::new(&bytes), bytes.len()), sink)
+    }
+
+    pub(super) fn finish(mut self, encoding: Encoding, sheet: &mut Sheet, sink: &mut Sink<'_>) -> Result<()> {
+        self.give_old_note(encoding, sheet, sink)?;
+        self.comments.values().try_for_each(|text| sheet.comment(None, text, sink))
+    }
+}
+
+fn paragraph(text: &str, sheet: &mut Sheet, sink: &mut Sink<'_>) -> Result<()> {
+    if text.trim_ascii().is_empty() {
+        return Ok(());
+    }
+    sheet.leave_cells(sink);
+    sink.paragraph_as(Role::Body, text.trim_ascii())
+}
+
+impl Reader<'_> {
+    /// Takes in the record that has been copied to `continued`.
+    pub(super) fn read_object(
+        &mut self,
+        kind: u16,
+        objects: &mut Objects,
+        sheet: &mut Sheet,
+        sink: &mut Sink<'_>,
+    ) -> Result<()> {
+        let (data, encoding) = (self.continued.data(), self.encoding);
+        let mut cursor = Cursor::new(data);
+        match kind {
+            kind::HEADER if data.len() > 2 => sheet.margin(Role::Header, &encoding.usual(&mut cursor)?),
+            kind::FOOTER if data.len() > 2 => sheet.margin(Role::Footer, &encoding.usual(&mut cursor)?),
+            kind::HEADER_FOOTER if data.len() > 38 => {
+                let lengths = cursor.skip(30)?.take(8)?.as_chunks::<2>().0;
+                for (&length, role) in lengths.iter().zip([Role::Header, Role::Footer].into_iter().cycle()) {
+                    if length != [0, 0] {
+                        sheet.margin(role, &encoding.usual(&mut cursor)?);
+                    }
+                }
+            }
+            kind::SERIES_TEXT => objects.chart_text(&encoding.short(cursor.skip(2)?)?, sheet, sink)?,
+            kind::NOTE => {
+                let at = Cell { row: cursor.u16()?.into(), column: cursor.u16()?.into() };
+                cursor.skip(2)?;
+                if self.version == 8 {
+                    if let Some(text) = objects.comments.remove(&cursor.u16()?) {
+                        sheet.comment(Some(at), &text, sink)?;
+                    }
+                } else if let Some((_, bytes)) =
+                    objects.old_note.as_mut().filter(|note| at.row == 0xFFFF && note.1.len() < MAX_WAITING)
+                {
+                    bytes.extend(cursor.rest());
+                } else {
+                    objects.give_old_note(encoding, sheet, sink)?;
+                    objects.old_note = Some((at, cursor.rest().into()));
+                }
+            }
+            kind::OBJ if self.version == 8 => {
+                let is_comment = Cursor::at(data, 4).u16().is_ok_and(|object_type| object_type == COMMENT_OBJECT);
+                objects.comment_id = Cursor::at(data, 6).u16().ok().filter(|_| is_comment);
+            }
+            kind::OBJ => paragraph(&old_text_box(data, self.version, encoding).unwrap_or_default(), sheet, sink)?,
+            kind::TXO => {
+                let (count, mut text) = (cursor.skip(10)?.u16()?, String::new());
+                self.continued.start(&[]);
+                let read = self.continued.characters(count.into(), 0, &mut self.records, &mut text);
+                match objects.comment_id.take() {
+                    Some(id) if !objects.comments.contains_key(&id) && objects.has_room_for(text.len()) => {
+                        objects.comments.insert(id, text);
+                    }
+                    Some(_) => sheet.comment(None, &text, sink)?,
+                    None => paragraph(&text, sheet, sink)?,
+                }
+                read?;
+            }
+            kind::DRAWING => {
+                while let Some(header) = Header::parse(cursor.take_up_to(Header::SIZE)) {
+                    let body = cursor.take_up_to(if header.is_container { 0 } else { header.len as usize });
+                    if header.kind == office_art::PROPERTIES {
+                        paragraph(&Properties::new(header, body).word_art().unwrap_or_default(), sheet, sink)?;
+                    }
+                }
+            }
+            kind::HYPERLINK if sink.wants_links() => {
+                if let Ok(Some(target)) = link_target(cursor) {
+                    sink.link(&target);
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// Up to BIFF7, the text of a text box or a button is in its `Obj` record, after its name and its macro.
+fn old_text_box(data: &[u8], version: u8, encoding: Encoding) -> Result<String> {
+    let field = |offset| Cursor::at(data, offset).u16().map(usize::from);
+    if !matches!(field(4)?, 6 | 7) {
+        return Ok(String::new());
+    }
+    let (count, mut offset) = if version == 5 { (field(44)?, 70) } else { (field(40)?, 62) };
+    if version == 5 && field(30)? > 0 {
+        offset = (offset + 1 + usize::from(Cursor::at(data, offset).u8()?)).next_multiple_of(2);
+    }
+    Ok(encoding.read(&mut Cursor::at(data, (offset + field(26)?).next_multiple_of(2)), count))
+}
+
+/// The address or the file that an `HLink` record points to: [MS-OSHARED] 2.3.7.
+fn link_target(mut cursor: Cursor<'_>) -> Result<Option<String>> {
+    const HAS_MONIKER: u32 = 0x01;
+    const HAS_DISPLAY_NAME: u32 = 0x10;
+    const HAS_FRAME_NAME: u32 = 0x80;
+    const MONIKER_IS_STRING: u32 = 0x100;
+    const URL_MONIKER: u32 = 0x79EA_C9E0;
+    let flags = cursor.skip(28)?.u32()?;
+    for _ in 0..(flags & (HAS_DISPLAY_NAME | HAS_FRAME_NAME)).count_ones() {
+        cursor.counted(2)?;
+    }
+    let target = if flags & HAS_MONIKER == 0 {
+        return Ok(None);
+    } else if flags & MONIKER_IS_STRING != 0 {
+        Charset::UTF_16LE.decode(cursor.counted(2)?)
+    } else if cursor.guid()?.as_fields().0 == URL_MONIKER {
+        Charset::UTF_16LE.decode(cursor.counted(1)?)
+    } else {
+        Charset::WINDOWS_1252.decode(cursor.skip(2)?.counted(1)?)
+    };
+    Ok(target.split('\0').next().map(String::from))
+}

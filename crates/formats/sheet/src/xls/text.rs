@@ -1,0 +1,166 @@
+//! Strings: bytes in the workbook's code page up to BIFF7, and Unicode in BIFF8. [MS-XLS] 2.5.293 to 2.5.296.
+
+use sieva_charset::Charset;
+use sieva_core::{Error, Result};
+use sieva_ole::Cursor;
+
+use super::records::Records;
+use crate::strings::SharedStrings;
+
+const WIDE: u8 = 0x01;
+const PHONETIC: u8 = 0x04;
+const RICH: u8 = 0x08;
+
+/// How a workbook stores its strings.
+#[derive(Clone, Copy)]
+pub(super) enum Encoding {
+    Unicode,
+    Bytes(Charset),
+}
+
+impl Encoding {
+    /// Reads a string of `count` characters that lies within one record.
+    pub(super) fn read(self, cursor: &mut Cursor<'_>, count: impl Into<usize>) -> String {
+        let count = count.into();
+        let (charset, len) = match self {
+            Self::Bytes(charset) => (charset, count),
+            Self::Unicode if cursor.u8().is_ok_and(|flags| flags & WIDE != 0) => (Charset::UTF_16LE, 2 * count),
+            Self::Unicode => (Charset::WINDOWS_1252, count),
+        };
+        charset.decode(cursor.take_up_to(len)).into_owned()
+    }
+
+    /// Reads a string with a count of one byte.
+    pub(super) fn short(self, cursor: &mut Cursor<'_>) -> Result<String> {
+        let count = cursor.u8()?;
+        Ok(self.read(cursor, count))
+    }
+
+    /// Reads a string whose count has one byte up to BIFF7 and two in BIFF8.
+    pub(super) fn usual(self, cursor: &mut Cursor<'_>) -> Result<String> {
+        let count = if let Self::Unicode = self { cursor.u16()? } else { cursor.u8()?.into() };
+        Ok(self.read(cursor, count))
+    }
+}
+
+/// The data of a record and of those that continue it.
+#[derive(Default)]
+pub(super) struct Continued {
+    data: Vec<u8>,
+    at: usize,
+    /// The first half of a surrogate pair that a record ended with.
+    carried: Vec<u8>,
+}
+
+impl Continued {
+    pub(super) fn start(&mut self, data: &[u8]) {
+        data.clone_into(&mut self.data);
+        self.at = 0;
+    }
+
+    /// The data of the current record.
+    pub(super) fn data(&self) -> &[u8] {
+        &self.data
+    }
+
+    /// Whether any bytes are left, after moving to the next record if need be.
+    #[inline]
+    fn refill(&mut self, records: &mut Records<'_>) -> Result<bool> {
+        while self.at == self.data.len() {
+            let Some(data) = records.continuation()? else { return Ok(false) };
+            self.start(data);
+        }
+        Ok(true)
+    }
+
+    /// Up to `count` bytes, and at least one.
+    #[inline]
+    fn take(&mut self, count: usize, records: &mut Records<'_>) -> Result<&[u8]> {
+        if !self.refill(records)? {
+            return Err(Error::damaged("a string is cut short"));
+        }
+        let taken = Cursor::at(&self.data, self.at).take_up_to(count);
+        self.at += taken.len();
+        Ok(taken)
+    }
+
+    #[inline]
+    fn number(&mut self, size: usize, records: &mut Records<'_>) -> Result<usize> {
+        (0..size).try_fold(0, |number, place| Ok(number | usize::from(self.take(1, records)?[0]) << (8 * place)))
+    }
+
+    /// Appends a string with a count of two bytes, and passes over its formatting and its phonetic guide.
+    #[inline]
+    pub(super) fn string(&mut self, encoding: Encoding, records: &mut Records<'_>, out: &mut String) -> Result<()> {
+        let count = self.number(2, records)?;
+        if let Encoding::Bytes(charset) = encoding {
+            let mut bytes = Vec::new();
+            while bytes.len() < count && self.refill(records)? {
+                bytes.extend(self.take(count - bytes.len(), records)?);
+            }
+            charset.decode_into(&bytes, out);
+            return Ok(());
+        }
+        if count == 0 && self.at == self.data.len() && !self.refill(records)? {
+            return Ok(());
+        }
+        let flags = self.number(1, records)? as u8;
+        let runs = if flags & RICH == 0 { 0 } else { self.number(2, records)? };
+        let phonetic = if flags & PHONETIC == 0 { 0 } else { self.number(4, records)? };
+        self.characters(count, flags, records, out)?;
+        let mut left = phonetic.saturating_add(4 * runs);
+        while left > 0 && self.refill(records)? {
+            left -= self.take(left, records)?.len();
+        }
+        Ok(())
+    }
+
+    /// Appends `count` characters. Each record that continues them starts with a byte that gives their width anew.
+    #[inline]
+    pub(super) fn characters(
+        &mut self,
+        mut count: usize,
+        mut flags: u8,
+        records: &mut Records<'_>,
+        out: &mut String,
+    ) -> Result<()> {
+        self.carried.clear();
+        while count > 0 {
+            if self.at == self.data.len() {
+                flags = self.number(1, records)? as u8;
+            }
+            let width = 1 + usize::from(flags & WIDE);
+            let bytes = Cursor::at(&self.data, self.at).take_up_to(count * width);
+            self.at += bytes.len();
+            count -= bytes.len() / width;
+            match bytes {
+                // The narrow form is Latin-1. Those who put C1 controls in it meant Windows-1252.
+                _ if width == 1 => out.push_str(&Charset::WINDOWS_1252.decode(bytes)),
+                _ if self.carried.is_empty() && count == 0 => Charset::UTF_16LE.decode_into(bytes, out),
+                _ => {
+                    self.carried.extend(bytes);
+                    let split = count > 0 && matches!(self.carried[..], [.., _, 0xD8..=0xDB]);
+                    let whole = self.carried.len() - 2 * usize::from(split);
+                    Charset::UTF_16LE.decode_into(self.carried.drain(..whole).as_slice(), out);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the strings of an `SST` record to the end of its data, whatever count it declares.
+    pub(super) fn shared_strings(&mut self, records: &mut Records<'_>, strings: &mut SharedStrings<'_>) -> Result<()> {
+        let declared = self.number(4, records).and_then(|_| self.number(4, records))?;
+        let (mut text, mut count) = (String::new(), 0);
+        while self.refill(records)? {
+            text.clear();
+            let read = self.string(Encoding::Unicode, records, &mut text);
+            if read.as_ref().is_err_and(|error| !error.is_fatal()) && count >= declared {
+                break;
+            }
+            strings.push(&text).and(read)?;
+            count += 1;
+        }
+        Ok(())
+    }
+}
