@@ -167,8 +167,7 @@ impl Signature {
 }
 
 /// The broad kind of a format, as Windows perceives it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum PerceivedType {
     /// Made of characters, so that its name is enough to choose it once the content is seen to be text.
     Text,
@@ -184,4 +183,19 @@ pub enum PerceivedType {
     Compressed,
     /// A program, a font, a database or the like.
     Application,
+}
+
+impl PerceivedType {
+    /// The name used in configuration.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Text => "text",
+            Self::Document => "document",
+            Self::Image => "image",
+            Self::Audio => "audio",
+            Self::Video => "video",
+            Self::Compressed => "compressed",
+            Self::Application => "application",
+        }
+    }
 }

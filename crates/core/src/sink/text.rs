@@ -250,7 +250,8 @@ impl Sink<'_> {
         while let Some(style) = self.open.as_ref().map(|open| open.style).filter(|_| !text.is_empty()) {
             let length = self.writer.tail_len();
             let fitting = &text.as_bytes()[..text.floor_char_boundary(FULL_CHUNK.saturating_sub(length))];
-            if fitting.is_empty() || (length > LONGER_CHUNK && matches!(self.writer.tail().last(), Some(b' ' | b'\n'))) {
+            if fitting.is_empty() || (length > LONGER_CHUNK && matches!(self.writer.tail().last(), Some(b' ' | b'\n')))
+            {
                 self.start_chunk(style, text)?;
                 continue;
             }

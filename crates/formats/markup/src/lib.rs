@@ -1,10 +1,13 @@
 //! Filters for markup: HTML, and XML of any vocabulary that has no filter of its own.
 
 mod html;
+mod spacing;
+mod xml;
 
 use sieva_core::Filter;
 
 pub use html::{HtmlFilter, read_html};
+pub use xml::{XmlFilter, html_entity};
 
 /// The filters of this crate.
-pub static FILTERS: &[&dyn Filter] = &[&HtmlFilter];
+pub static FILTERS: &[&dyn Filter] = &[&HtmlFilter, &XmlFilter];

@@ -11,7 +11,7 @@ pub(super) fn read(tag: &Tag<'_>, sink: &mut Sink<'_>) -> Option<Locale> {
     let lower = name.trim().to_ascii_lowercase();
     let term = lower.strip_prefix("dc.").or_else(|| lower.strip_prefix("dcterms.")).unwrap_or(&lower);
     if sink.wants_properties() && !content.trim().is_empty() {
-        if let Some(key) = well_known(term) {
+        if let Some(key) = key_of_term(term) {
             sink.property(key, &*content);
         }
         sink.property(PropertyKey::named(keys::HTML_META_SET, name.trim()), &*content);
@@ -24,7 +24,8 @@ pub(super) fn read(tag: &Tag<'_>, sink: &mut Sink<'_>) -> Option<Locale> {
     }
 }
 
-fn well_known(term: &str) -> Option<PropertyKey> {
+/// The key for a `meta` name or a Dublin Core term.
+pub(crate) fn key_of_term(term: &str) -> Option<PropertyKey> {
     Some(match term {
         "author" | "creator" => keys::AUTHOR,
         "subject" => keys::SUBJECT,

@@ -10,6 +10,7 @@ mod tokenizer;
 use sieva_charset::Charset;
 use sieva_core::{Filter, Format, Input, PerceivedType, Result, Signature, Sink, Source, WarningKind};
 
+pub(crate) use meta::key_of_term;
 use page::Page;
 use tokenizer::Tokenizer;
 

@@ -6,6 +6,7 @@ use super::elements::{Kind, Name};
 use super::meta;
 use super::table::Grid;
 use super::tokenizer::{Handler, Mode, Tag};
+use crate::spacing::write_collapsed;
 
 /// Browsers stop nesting at the same depth. The text of deeper elements is still read.
 const MAX_DEPTH: usize = 512;
@@ -208,38 +209,18 @@ impl<'a, 's> Page<'a, 's> {
         }
         Ok(Mode::Markup)
     }
-
-    #[inline]
-    fn words(&mut self, words: &str) -> Result<()> {
-        if let Some(number) = self.label.take() {
-            self.sink.text(&format!("{number}. "))?;
-        }
-        self.sink.text(words)
-    }
 }
 
 impl Handler for Page<'_, '_> {
     #[inline]
-    fn text(&mut self, mut text: &str) -> Result<()> {
+    fn text(&mut self, text: &str) -> Result<()> {
         if let Some(title) = self.title.as_mut().filter(|title| title.len() < LONGEST_TITLE) {
             title.push_str(&text[..text.floor_char_boundary(LONGEST_TITLE)]);
         }
-        if self.style.preformatted {
-            return self.words(text);
+        if let Some(number) = self.label.take_if(|_| !text.trim_ascii().is_empty()) {
+            self.sink.text(&format!("{number}. "))?;
         }
-        // Each run of white space is one gap. Single spaces inside a run of words already are.
-        loop {
-            let trimmed = text.trim_ascii_start();
-            if trimmed.len() < text.len() {
-                self.sink.space();
-            }
-            if trimmed.is_empty() {
-                return Ok(());
-            }
-            let words;
-            (words, text) = trimmed.split_at(evenly_spaced(trimmed.as_bytes()));
-            self.words(words)?;
-        }
+        if self.style.preformatted { self.sink.text(text) } else { write_collapsed(text, self.sink) }
     }
 
     fn start(&mut self, tag: &Tag<'_>) -> Result<Mode> {
@@ -280,22 +261,6 @@ impl Handler for Page<'_, '_> {
             self.close_from(index);
         }
     }
-}
-
-/// The length of the start of `text` whose only white space is single spaces between words.
-#[inline]
-fn evenly_spaced(text: &[u8]) -> usize {
-    let odd = |byte: u8, next: u8| (byte < b' ') | ((byte == b' ') & (next <= b' '));
-    // Whole blocks are tested without an early exit, which compiles to vector instructions.
-    let mut at = 0;
-    while let Some(block) = text[at..].first_chunk::<17>()
-        && !(0..16).fold(false, |found, index| found | odd(block[index], block[index + 1]))
-    {
-        at += 16;
-    }
-    let ends_run =
-        |&at: &usize| text[at].is_ascii_whitespace() && odd(text[at], text.get(at + 1).copied().unwrap_or(0));
-    (at..text.len()).find(ends_run).unwrap_or(text.len())
 }
 
 /// Whether a `style` attribute takes its element off the screen.

@@ -1,0 +1,200 @@
+//! XML of any vocabulary. Element text is the text; attribute values follow it, marked hidden.
+
+use sieva_core::{
+    Error, Filter, Format, Gap, Input, Locale, PerceivedType, PropertyKey, Result, Signature, Sink, Visibility, keys,
+};
+use sieva_xml::{Element, Event, Ns, Reader};
+
+use crate::spacing::write_collapsed;
+
+const DUBLIN_CORE: Ns = Ns::new(0);
+const SVG: Ns = Ns::new(1);
+const FICTION_BOOK: Ns = Ns::new(2);
+const NAMESPACES: &[(&str, Ns)] = &[
+    ("http://purl.org/dc/elements/1.1/", DUBLIN_CORE),
+    ("http://purl.org/dc/terms/", DUBLIN_CORE),
+    (SVG_URI, SVG),
+    (FICTION_BOOK_URI, FICTION_BOOK),
+];
+const SVG_URI: &str = "http://www.w3.org/2000/svg";
+const FICTION_BOOK_URI: &str = "http://www.gribuser.ru/xml/fictionbook/2.0";
+
+/// The most bytes held back: of attribute values that wait for the end of a paragraph, and of a property.
+const HELD: usize = 16 << 10;
+
+/// Reads XML that no other filter claims.
+pub struct XmlFilter;
+
+const fn xml(media_type: &'static str, extensions: &'static [&'static str]) -> Format {
+    Format::new(media_type, extensions).perceived(PerceivedType::Text)
+}
+
+static FORMATS: &[Format] = &[
+    xml(
+        "application/xml",
+        &["xml", "xsl", "xslt", "xsd", "nxml", "plist", "resx", "config", "xaml", "tmx", "xlf", "asx"],
+    )
+    .aliases(&["text/xml"])
+    .signatures(&[Signature::Text(|text| text.trim_start().starts_with("<?xml")), Signature::LikelyText(has_root)]),
+    xml("image/svg+xml", &["svg"]).signatures(&[Signature::XmlRoot(SVG_URI, "svg")]),
+    xml("application/rss+xml", &["rss"]).signatures(&[Signature::XmlRoot("", "rss")]),
+    xml("application/atom+xml", &["atom"]).signatures(&[Signature::XmlRoot("http://www.w3.org/2005/Atom", "feed")]),
+    xml("application/x-fictionbook+xml", &["fb2"]).signatures(&[Signature::XmlRoot(FICTION_BOOK_URI, "FictionBook")]),
+    xml("application/vnd.google-earth.kml+xml", &["kml"])
+        .signatures(&[Signature::XmlRoot("http://www.opengis.net/kml/2.2", "kml")]),
+];
+
+fn has_root(text: &str) -> bool {
+    (text.contains("</") || text.contains("/>")) && sieva_xml::root_of(text.as_bytes()).is_some()
+}
+
+impl Filter for XmlFilter {
+    fn name(&self) -> &str {
+        "xml"
+    }
+
+    fn formats(&self) -> &[Format] {
+        FORMATS
+    }
+
+    fn extract(&self, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
+        let head = input.source.bytes(0, Signature::HEAD)?;
+        if !sieva_charset::text_start(&head).is_some_and(|text| text.trim_start().starts_with('<')) {
+            return Err(Error::wrong_format("the file does not start with an XML tag"));
+        }
+        let mut reader = Reader::new(input.source.reader(), NAMESPACES).with_entities(html_entity);
+        let mut walk = Walk {
+            sink,
+            locales: Vec::new(),
+            mixed_from: None,
+            boundary: Gap::None,
+            values: String::new(),
+            property: None,
+            authors: Vec::new(),
+        };
+        let result = walk.run(&mut reader);
+        walk.write_values()?;
+        walk.sink.paragraph();
+        walk.sink.property(keys::AUTHOR, walk.authors);
+        result
+    }
+}
+
+/// Documents whose DTD is never fetched often use the entities that it shares with HTML.
+pub fn html_entity(name: &str) -> Option<&'static str> {
+    str::from_utf8(htmlize::ENTITIES.get(format!("&{name};").as_bytes())?).ok()
+}
+
+struct Walk<'a, 's> {
+    sink: &'a mut Sink<'s>,
+    /// For each open element that declares a language: its depth, and the language outside it.
+    locales: Vec<(usize, Locale)>,
+    /// The depth of the outermost open element that has text of its own. Elements inside it are part of its sentence.
+    mixed_from: Option<usize>,
+    /// What the tags since the last text stand for, unless that text turns out to go on.
+    boundary: Gap,
+    values: String,
+    /// The Dublin Core element that is open, and its text so far.
+    property: Option<(PropertyKey, String)>,
+    authors: Vec<String>,
+}
+
+impl Walk<'_, '_> {
+    fn run(&mut self, reader: &mut Reader<'_>) -> Result<()> {
+        loop {
+            let depth = reader.depth();
+            match reader.next()? {
+                Event::Start(element) => match (element.ns, element.name) {
+                    (SVG, b"style" | b"script") | (FICTION_BOOK, b"binary") => reader.skip_element()?,
+                    _ => self.start(&element, depth + 1)?,
+                },
+                Event::End(name) => self.end(name.name, depth),
+                Event::Text(text) => self.text(text, depth)?,
+                Event::Eof => return Ok(()),
+            }
+        }
+    }
+
+    fn start(&mut self, element: &Element<'_>, depth: usize) -> Result<()> {
+        if self.mixed_from.is_none() && !is_formatting(element.name) {
+            self.write_values()?;
+            self.sink.paragraph();
+        } else if !is_formatting(element.name) {
+            self.sink.space();
+        }
+        for attribute in element.attributes().filter(|attribute| !attribute.is_declaration()) {
+            match (attribute.prefix, attribute.name) {
+                (b"xml" | b"", b"lang") => {
+                    self.locales.push((depth, self.sink.locale()));
+                    self.sink.set_locale(Locale::from_tag(&attribute.value()));
+                }
+                (b"xml", b"space") | (b"xsi", _) => {}
+                // A drawing's attributes are its geometry.
+                _ if element.ns == SVG => {}
+                _ => {
+                    self.values.push_str(&attribute.value());
+                    self.values.push(' ');
+                }
+            }
+        }
+        if self.values.len() > HELD {
+            self.write_values()?;
+        }
+        if element.ns == DUBLIN_CORE {
+            self.property = dublin_core(element.name).map(|key| (key, String::new()));
+        }
+        Ok(())
+    }
+
+    fn end(&mut self, name: &[u8], depth: usize) {
+        while let Some((_, outer)) = self.locales.pop_if(|(declared_at, _)| *declared_at >= depth) {
+            self.sink.set_locale(outer);
+        }
+        self.mixed_from = self.mixed_from.filter(|&from| from < depth);
+        if !is_formatting(name) {
+            self.boundary = Gap::Word;
+        }
+        match self.property.take() {
+            Some((key, author)) if key == keys::AUTHOR && self.authors.len() < 100 => self.authors.push(author),
+            Some((key, value)) => self.sink.property(key, value),
+            None => {}
+        }
+    }
+
+    fn text(&mut self, text: &str, depth: usize) -> Result<()> {
+        if let Some((_, value)) = self.property.as_mut().filter(|(_, value)| value.len() < HELD) {
+            value.push_str(text);
+        }
+        if !text.trim_ascii_start().is_empty() {
+            self.mixed_from.get_or_insert(depth);
+        }
+        self.sink.gap(std::mem::take(&mut self.boundary));
+        write_collapsed(text, self.sink)
+    }
+
+    fn write_values(&mut self) -> Result<()> {
+        if self.values.is_empty() {
+            return Ok(());
+        }
+        let shown = self.sink.visibility();
+        self.sink.paragraph();
+        self.sink.set_visibility(shown.max(Visibility::Hidden));
+        write_collapsed(&self.values, self.sink)?;
+        self.sink.set_visibility(shown);
+        self.sink.paragraph();
+        self.values.clear();
+        Ok(())
+    }
+}
+
+/// Whether vocabularies use this name for formatting, which may start or end inside a word.
+fn is_formatting(name: &[u8]) -> bool {
+    matches!(
+        name,
+        b"b" | b"i" | b"u" | b"em" | b"strong" | b"span" | b"bold" | b"italic" | b"emphasis" | b"underline" | b"hi"
+    )
+}
+
+fn dublin_core(name: &[u8]) -> Option<PropertyKey> {
+    crate::html::key_of_term(str::from_utf8(name).ok()?).or((name == b"title").then_some(keys::TITLE))
+}
