@@ -1,0 +1,14 @@
+//! The filters that ship with sieva.
+
+use sieva_core::Filter;
+
+/// One line for each crate of formats. Where signatures of equal strength match and the name decides nothing, the
+/// earlier line wins.
+pub(crate) static FAMILIES: &[&[&dyn Filter]] = &[
+    // Documents.
+    // Containers.
+    sieva_archive::FILTERS,
+    // Text, whose marks are the weakest.
+    sieva_markup::FILTERS,
+    sieva_text::FILTERS,
+];

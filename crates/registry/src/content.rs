@@ -1,0 +1,132 @@
+//! What a document's bytes say about its format.
+
+use std::borrow::Cow;
+use std::io::Read;
+
+use sieva_core::{Format, Input, Signature, Uuid};
+use sieva_ole::CompoundFile;
+use sieva_zip::Archive;
+
+use crate::{Handler, Registry};
+
+/// A mark this short occurs at the start of ordinary text too.
+const SHORT_MAGIC: usize = 4;
+/// No honest list of content types is longer.
+const LONGEST_CONTENT_TYPES: u64 = 4 << 20;
+
+pub(crate) struct Content<'a> {
+    /// The handler whose signature is there.
+    pub handler: Option<Handler<'a>>,
+    /// The class of a compound file.
+    pub class_id: Option<Uuid>,
+    text: Option<Cow<'a, str>>,
+    container: Option<&'static str>,
+}
+
+impl<'a> Content<'a> {
+    pub(crate) fn read(registry: &'a Registry, input: &Input<'a>, head: &'a [u8], extension: Option<&str>) -> Self {
+        let search = Search { registry, extension };
+        let mut content = Self { handler: None, class_id: None, text: None, container: None };
+        if head.starts_with(b"PK\x03\x04") {
+            content.container = Some("a ZIP archive");
+            content.handler = Archive::open(input.source, input.context).ok().and_then(|zip| search.in_archive(&zip));
+        } else if head.starts_with(sieva_ole::MAGIC) {
+            content.container = Some("a compound file");
+            if let Ok(file) = CompoundFile::open(input.source)
+                && let Ok(storage) = file.storage_of(input)
+            {
+                content.class_id = storage.class_id();
+                content.handler = search.find(
+                    |_, signature| matches!(signature, Signature::CompoundEntry(name) if storage.child(name).is_some()),
+                );
+            }
+        } else {
+            content.text = sieva_charset::text_start(head);
+        }
+        let text = content.text.as_deref();
+        content.handler = content
+            .handler
+            .or_else(|| search.in_head(input, head, text.is_some()))
+            .or_else(|| search.in_text(text?, head));
+        content
+    }
+
+    pub(crate) fn is_text(&self) -> bool {
+        self.text.is_some()
+    }
+
+    /// The handler that text looks most like, for want of anything surer.
+    pub(crate) fn guess(&self, registry: &'a Registry) -> Option<Handler<'a>> {
+        let text = self.text.as_deref()?;
+        Search { registry, extension: None }
+            .find(|_, signature| matches!(signature, Signature::LikelyText(test) if test(text)))
+    }
+
+    pub(crate) fn describe(&self) -> String {
+        self.container.unwrap_or(if self.is_text() { "text" } else { "binary data" }).into()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Search<'a, 'e> {
+    registry: &'a Registry,
+    extension: Option<&'e str>,
+}
+
+impl<'a> Search<'a, '_> {
+    fn is_named(self, format: &Format) -> bool {
+        self.extension.is_some_and(|extension| format.extensions.contains(&extension))
+    }
+
+    /// The first handler with a signature that `matches`, unless the extension names another that has one too.
+    fn find(self, mut matches: impl FnMut(&Format, &Signature) -> bool) -> Option<Handler<'a>> {
+        let mut has_match =
+            |handler: &Handler<'_>| handler.format.signatures.iter().any(|mark| matches(handler.format, mark));
+        let named = self.registry.handlers().filter(|handler| self.is_named(handler.format)).find(&mut has_match);
+        named.or_else(|| self.registry.handlers().find(has_match))
+    }
+
+    fn in_head(self, input: &Input<'_>, head: &[u8], is_text: bool) -> Option<Handler<'a>> {
+        self.find(|format, signature| match *signature {
+            Signature::Magic(offset, magic) => {
+                head.get(offset..).is_some_and(|rest| rest.starts_with(magic))
+                    && (!is_text || magic.len() > SHORT_MAGIC || self.is_named(format))
+            }
+            Signature::Probe(test) => test(head, input.source),
+            _ => false,
+        })
+    }
+
+    fn in_text(self, text: &str, head: &[u8]) -> Option<Handler<'a>> {
+        let root = text.trim_start().starts_with('<').then(|| sieva_xml::root_of(head)).flatten();
+        let by_root = root.and_then(|root| {
+            self.find(|_, signature| matches!(*signature, Signature::XmlRoot(uri, name) if name == root.name && uri == root.namespace))
+        });
+        // Here the name breaks only ties within one filter: XHTML is HTML even if it is called `page.xml`.
+        let by_test = |_: &Format, signature: &Signature| matches!(signature, Signature::Text(test) if test(text));
+        by_root.or_else(|| {
+            let first = Self { extension: None, ..self }.find(by_test)?;
+            self.find(by_test).filter(|named| named.filter.name() == first.filter.name()).or(Some(first))
+        })
+    }
+
+    fn in_archive(self, archive: &Archive<'_>) -> Option<Handler<'a>> {
+        let member = |name, most| {
+            let mut bytes = Vec::new();
+            _ = archive.read(&archive.find(name)?).ok()?.take(most).read_to_end(&mut bytes);
+            Some(sieva_charset::decode_text(&bytes, None).to_ascii_lowercase())
+        };
+        let mimetype = std::cell::LazyCell::new(|| member("mimetype", 256));
+        let by_member = self.find(|format, signature| match signature {
+            Signature::ZipMember(name) => archive.find(name).is_some(),
+            Signature::ZipMimetype => mimetype.as_deref().is_some_and(|declared| {
+                format.aliases.iter().chain([&format.media_type]).any(|name| name.eq_ignore_ascii_case(declared.trim()))
+            }),
+            _ => false,
+        });
+        by_member.or_else(|| {
+            let types = member("[Content_Types].xml", LONGEST_CONTENT_TYPES)?;
+            self.find(|_, signature| matches!(signature, Signature::PackageContentType(name) if types.contains(&name.to_ascii_lowercase())))
+        })
+    }
+}

@@ -1,0 +1,132 @@
+//! The table of filters, and running the chosen one.
+
+use std::sync::Arc;
+
+use sieva_core::{Dispatch, Error, ErrorKind, Filter, Format, Input, PerceivedType, Result, Sink, WarningKind};
+
+use crate::builtin::FAMILIES;
+use crate::choice::{Choice, Chooser, Step};
+use crate::config::{Config, Rules};
+
+/// The name of the filter that reads nothing. A filter of this name lists formats that are only recognised.
+pub const NULL_FILTER: &str = "null";
+
+/// The filters, and the rules for choosing among them.
+#[derive(Clone)]
+pub struct Registry {
+    /// The program's own filters, latest first. They outrank the built-in ones.
+    own: Vec<Arc<dyn Filter>>,
+    builtin: &'static [&'static [&'static dyn Filter]],
+    pub(crate) rules: Rules,
+}
+
+/// A format and the one filter that reads it.
+#[derive(Clone, Copy)]
+pub struct Handler<'a> {
+    /// The format.
+    pub format: &'a Format,
+    /// Its filter.
+    pub filter: &'a dyn Filter,
+}
+
+impl Registry {
+    /// All the filters that ship with sieva.
+    pub fn builtin() -> Self {
+        Self { own: Vec::new(), builtin: FAMILIES, rules: Rules::default() }
+    }
+
+    /// Adds a filter, which outranks those already there.
+    pub fn register(mut self, filter: impl Filter + 'static) -> Self {
+        self.own.insert(0, Arc::new(filter));
+        self
+    }
+
+    /// Applies a configuration. Fails if it names a filter that is not here.
+    pub fn configure(self, config: &Config) -> Result<Self> {
+        let mut names: Vec<&str> = self.filters().map(Filter::name).chain([NULL_FILTER]).collect();
+        names.sort_unstable();
+        names.dedup();
+        let rules = config.rules(&names)?;
+        Ok(Self { rules, ..self })
+    }
+
+    /// The filters, in order of rank.
+    pub fn filters(&self) -> impl Iterator<Item = &dyn Filter> {
+        self.own.iter().map(|filter| &**filter).chain(self.builtin.iter().copied().flatten().copied())
+    }
+
+    /// The handlers, in order of rank.
+    pub fn handlers(&self) -> impl Iterator<Item = Handler<'_>> {
+        self.filters().flat_map(|filter| filter.formats().iter().map(move |format| Handler { format, filter }))
+    }
+
+    /// The extensions that the configuration names or changes, each with the name of the filter it then leads to.
+    pub fn configured_extensions(&self) -> Vec<(&str, &str)> {
+        use crate::config::Selector::Extension;
+        let disabled = self.rules.disabled.iter().map(|selector| (selector, NULL_FILTER));
+        let chosen = self.rules.overridden.iter().chain(&self.rules.mapped).map(|(selector, name)| (selector, &**name));
+        let named = disabled.chain(chosen).filter_map(|(selector, name)| match selector {
+            Extension(extension) => Some((extension.as_str(), name)),
+            _ => None,
+        });
+        named.collect()
+    }
+
+    /// The name of the filter that reads a handler's documents, once the configuration has had its say.
+    pub fn effective_filter<'a>(&'a self, handler: Handler<'a>) -> &'a str {
+        self.rules.apply(self, handler, None, None).filter.map_or(NULL_FILTER, Filter::name)
+    }
+
+    /// Each step of the choice for `input`. This reads the document's content, so it belongs in a worker.
+    pub fn explain(&self, input: &Input<'_>) -> Result<Vec<Step>> {
+        let head = input.source.bytes(0, sieva_core::Signature::HEAD)?;
+        Ok(Chooser::new(self, input, &head).steps())
+    }
+}
+
+impl Dispatch for Registry {
+    fn dispatch(&self, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
+        let head = input.source.bytes(0, sieva_core::Signature::HEAD)?;
+        let chooser = Chooser::new(self, input, &head);
+        let named = chooser.by_extension();
+        if head.is_empty() {
+            return empty(named, sink);
+        }
+        let mut refusal = None;
+        for choice in chooser.choices() {
+            let Choice { media_type, filter: Some(filter), .. } = choice else {
+                return Err(refusal.unwrap_or_else(|| choice.refuse(sink)));
+            };
+            sink.identify(filter.name(), media_type);
+            match filter.extract(&Input { media_type, ..*input }, sink) {
+                Err(error) if !sink.has_content() && chooser.may_try_another(&error) => {
+                    refusal = refusal.or(Some(error))
+                }
+                result => {
+                    if let Some(expected) = named.filter(|&named| choice.belies(named)) {
+                        let expected = expected.format.media_type;
+                        sink.warn(
+                            WarningKind::Misnamed,
+                            format_args!("named as {expected}, but the content is {media_type}"),
+                        );
+                    }
+                    return result;
+                }
+            }
+        }
+        Err(refusal.unwrap_or_else(|| Error::new(ErrorKind::Unsupported, "no filter reads this file")))
+    }
+}
+
+/// No bytes are a valid text, and an invalid anything else.
+fn empty(named: Option<Handler<'_>>, sink: &mut Sink<'_>) -> Result<()> {
+    match named {
+        Some(handler) => sink.identify(handler.filter.name(), handler.format.media_type),
+        None => sink.identify(NULL_FILTER, "application/x-empty"),
+    }
+    if named.is_some_and(|handler| handler.format.perceived_type != PerceivedType::Text) {
+        return Err(Error::damaged("the file is empty"));
+    }
+    sink.warn(WarningKind::Empty, "the file is empty");
+    Ok(())
+}
