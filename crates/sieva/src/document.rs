@@ -1,0 +1,129 @@
+//! A document to be read: where its bytes are, and what is known about it.
+
+use std::fs::{File, Metadata, OpenOptions};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use sieva_core::{DateTime, Error, ErrorKind, Label, Limits, Property, ReadAt, Result, Uuid, keys};
+use sieva_host::Data;
+
+/// A document to be read. A path converts into one.
+///
+/// Making one never fails: a file that cannot be opened is read as a document whose status is `unreadable`.
+#[derive(Clone)]
+pub struct Document {
+    pub(crate) data: Result<Data>,
+    pub(crate) label: Label,
+}
+
+impl Document {
+    /// Opens a file.
+    pub fn open(path: impl AsRef<Path>) -> Self {
+        let path = path.as_ref();
+        let mut options = OpenOptions::new();
+        // Opening a named pipe would otherwise wait for a writer.
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK | libc::O_NOCTTY);
+        let document = options.read(true).open(path).map_or_else(Self::unreadable, Self::from_file);
+        document.named(path.to_string_lossy())
+    }
+
+    /// An open file. Its worker gets the descriptor, so open it read-only.
+    pub fn from_file(file: File) -> Self {
+        let metadata = match file.metadata() {
+            Ok(metadata) if metadata.is_file() => metadata,
+            Ok(metadata) if metadata.is_dir() => return Self::unreadable("it is a folder"),
+            Ok(_) => return Self::unreadable("it is not a regular file, but a pipe, socket or device"),
+            Err(error) => return Self::unreadable(error),
+        };
+        let label = Label { properties: dates(&metadata), ..Label::default() };
+        Self { data: Ok(Data::File(file.into(), metadata.len())), label }
+    }
+
+    /// A copy of `bytes`.
+    pub fn from_bytes(bytes: impl AsRef<[u8]>) -> Self {
+        Self { data: Data::copy_of(bytes.as_ref()), label: Label::default() }
+    }
+
+    /// All that `reader` gives, up to the default scratch limit. A long stream is kept in an unnamed temporary file.
+    pub fn from_reader(reader: impl Read) -> Self {
+        Self::from_limited_reader(reader, &Limits::default())
+    }
+
+    /// Like [`from_reader`](Self::from_reader), up to the scratch limit of `limits`.
+    pub fn from_limited_reader(reader: impl Read, limits: &Limits) -> Self {
+        let data = Data::spool(reader, limits.scratch).map_err(|error| match error.kind() {
+            ErrorKind::Damaged => Error::new(ErrorKind::Unreadable, error.to_string()),
+            _ => error,
+        });
+        Self { data, label: Label::default() }
+    }
+
+    /// The first `length` bytes of `reader`. Without isolation they are read only as the filter needs them.
+    pub fn from_random_access(reader: Arc<dyn ReadAt + Send + Sync>, length: u64) -> Self {
+        Self { data: Ok(Data::Reader(reader, length)), label: Label::default() }
+    }
+
+    /// A document whose bytes could not be had, for this reason.
+    pub fn unreadable(cause: impl ToString) -> Self {
+        Self { data: Err(Error::new(ErrorKind::Unreadable, cause.to_string())), label: Label::default() }
+    }
+
+    /// Sets the name, whose extension counts when the content does not decide the format.
+    pub fn named(mut self, name: impl Into<String>) -> Self {
+        self.label.name = name.into();
+        self
+    }
+
+    /// Sets the declared media type, as in a `Content-Type` header. A `charset` parameter counts too.
+    pub fn with_media_type(mut self, media_type: &str) -> Self {
+        let mut parts = media_type.split(';').map(str::trim);
+        self.label.media_type = parts.next().map(Into::into);
+        let charset =
+            parts.filter_map(|part| part.split_once('=')).find(|(name, _)| name.eq_ignore_ascii_case("charset"));
+        self.label.charset = charset.map(|(_, value)| value.into());
+        self
+    }
+
+    /// Sets the document class.
+    pub fn with_class_id(mut self, class_id: Uuid) -> Self {
+        self.label.class_id = Some(class_id);
+        self
+    }
+
+    /// Reads the storage at this path inside a compound file, as `BindIFilterFromStorage` does.
+    pub fn storage(mut self, path: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.label.storage = path.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// The path as it was given, or the name.
+    pub fn name(&self) -> &str {
+        &self.label.name
+    }
+
+    /// The number of bytes, or 0 if they cannot be read.
+    pub fn size(&self) -> u64 {
+        self.data.as_ref().map_or(0, |data| data.source().len())
+    }
+}
+
+fn dates(metadata: &Metadata) -> Vec<Property> {
+    [(keys::FILE_MODIFIED, metadata.modified()), (keys::FILE_CREATED, metadata.created())]
+        .into_iter()
+        .filter_map(|(key, time)| Some(Property { key, value: DateTime::from_system(time.ok()?)?.into() }))
+        .collect()
+}
+
+macro_rules! document_from_path {
+    ($($path:ty),*) => {$(
+        impl From<$path> for Document {
+            fn from(path: $path) -> Self {
+                Self::open(path)
+            }
+        }
+    )*};
+}
+
+document_from_path!(&str, &String, String, &Path, &PathBuf, PathBuf);

@@ -1,0 +1,181 @@
+//! Options, warm workers, and the calls that read a document.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use sieva_core::{Limits, Request, Result};
+use sieva_host::{Job, Pool, Runner};
+use sieva_registry::Registry;
+
+use crate::worker::{self, Task, Tasks};
+use crate::{Chunks, Document, Events, Properties, Record, Session, TextReader};
+
+/// How an [`Engine`] reads.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Where filters run.
+    pub isolation: Isolation,
+    /// What one file may cost.
+    pub limits: Limits,
+    /// Passwords to try on protected documents.
+    pub passwords: Vec<String>,
+    /// The text of a [configuration file](crate::Config).
+    pub config: String,
+    /// Leave out hidden text.
+    pub exclude_hidden: bool,
+    /// Bring in tracked deletions.
+    pub include_deleted: bool,
+    /// Give every file a worker that has seen no other. Slower, but one document then cannot watch the next.
+    pub fresh_workers: bool,
+}
+
+/// Where filters run.
+#[derive(Clone, Debug, Default)]
+pub enum Isolation {
+    /// In confined processes of this program if it has called [`worker_main`](crate::worker_main). Otherwise in those of
+    /// a `sieva` executable: the one named by `SIEVA_WORKER`, or beside this program, or on `PATH`.
+    #[default]
+    Worker,
+    /// In confined processes of this `sieva` executable.
+    Program(PathBuf),
+    /// In threads of this process. Nothing is confined, memory is not capped, and a crash is this process's crash.
+    None,
+}
+
+/// Reads documents. Clones are cheap and share their workers, and any number of threads may use one at once.
+#[derive(Clone)]
+pub struct Engine {
+    options: Arc<Options>,
+    pool: Arc<Pool>,
+}
+
+/// As many idle workers as the largest machines have cores.
+const MOST_IDLE_WORKERS: usize = 256;
+
+impl Engine {
+    /// An engine with these options. Workers start as they are needed. If they cannot be confined, reading fails with
+    /// [`ErrorKind::Setup`](crate::ErrorKind::Setup); it never goes on without isolation.
+    pub fn new(options: Options) -> Result<Self> {
+        // A fault in the configuration is reported now, and not when the first worker starts.
+        worker::configured_registry(&options.config)?;
+        let process = |program| Runner::Process { program, setup: options.config.clone().into() };
+        let runner = match &options.isolation {
+            Isolation::Worker => process(worker::find_program()?),
+            Isolation::Program(program) => process(program.clone()),
+            Isolation::None => Runner::Thread(Arc::new(Tasks::new(&options.config)?)),
+        };
+        let most_idle = if options.fresh_workers { 0 } else { MOST_IDLE_WORKERS };
+        Ok(Self { pool: Pool::new(runner, options.limits.clone(), most_idle).into(), options: options.into() })
+    }
+
+    /// An engine that shares this one's workers and reads with other passwords, depth, time limits or choice of text.
+    /// Isolation, configuration and the memory limit stay those that the workers were started with.
+    pub fn adjusted(&self, change: impl FnOnce(&mut Options)) -> Self {
+        let mut options = Options::clone(&self.options);
+        change(&mut options);
+        options.limits.memory = self.options.limits.memory;
+        Self { options: options.into(), pool: self.pool.clone() }
+    }
+
+    /// The options in force.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// This program's registry, as the configuration changes it.
+    pub fn registry(&self) -> Result<Registry> {
+        worker::configured_registry(&self.options.config)
+    }
+
+    /// The text and the properties, with a record for each embedded document. A document that cannot be read is no
+    /// error: its record says why.
+    pub fn extract(&self, document: impl Into<Document>) -> Result<Record> {
+        self.record(document.into(), Request::everything(), None)
+    }
+
+    /// The text, with that of embedded documents in place. Fails unless the status is `ok` or `partial`.
+    pub fn content(&self, document: impl Into<Document>) -> Result<String> {
+        let mut text = String::new();
+        std::io::Read::read_to_string(&mut self.reader(document)?, &mut text)?;
+        Ok(text)
+    }
+
+    /// The properties, without reading the body. Fails if the file cannot be read, but not for want of a filter.
+    pub fn properties(&self, document: impl Into<Document>) -> Result<Properties> {
+        let record = self.record(document.into(), Request::properties(), None)?;
+        record.error().filter(|_| record.status != crate::Status::Unsupported).map_or(Ok(record.properties), Err)
+    }
+
+    /// The text as a stream of UTF-8. Reading fails at the end unless the status is `ok` or `partial`.
+    pub fn reader(&self, document: impl Into<Document>) -> Result<TextReader> {
+        Ok(TextReader::new(self.chunks(document, Request::default())?))
+    }
+
+    /// The chunks that `request` asks for.
+    pub fn chunks(&self, document: impl Into<Document>, request: Request) -> Result<Chunks> {
+        Ok(Chunks::new(self.events(document, request)?))
+    }
+
+    /// A session, to be [initialised](crate::session::PullFilter::init) and pulled from.
+    pub fn load(&self, document: impl Into<Document>) -> Session {
+        Session::new(self.clone(), document.into())
+    }
+
+    /// Everything that happens in reading what `request` asks for.
+    pub fn events(&self, document: impl Into<Document>, request: Request) -> Result<Events> {
+        self.start(document.into(), self.job(request, None))
+    }
+
+    /// Each step of the registry's choice, as what was looked at and what that showed.
+    pub fn explain(&self, document: impl Into<Document>) -> Result<Vec<(String, String)>> {
+        let record = self.record(document.into(), Request::default(), Some(&Task::Explain))?;
+        let steps = record.text.lines().filter_map(|line| line.split_once('\t'));
+        record
+            .error()
+            .map_or_else(|| Ok(steps.map(|(subject, finding)| (subject.into(), finding.into())).collect()), Err)
+    }
+
+    fn record(&self, document: Document, request: Request, task: Option<&Task>) -> Result<Record> {
+        let path = document.name().to_owned();
+        Ok(Record::collect(path, &mut self.start(document, self.job(request, task))?))
+    }
+
+    pub(crate) fn job(&self, mut request: Request, task: Option<&Task>) -> Job {
+        let Options { limits, passwords, exclude_hidden, include_deleted, .. } = &*self.options;
+        request.exclude_hidden |= exclude_hidden;
+        request.include_deleted |= include_deleted;
+        let task = task.map(Task::encode).unwrap_or_default();
+        Job { request, limits: limits.clone(), passwords: passwords.clone(), task, ..Job::default() }
+    }
+
+    pub(crate) fn start(&self, document: Document, job: Job) -> Result<Events> {
+        let job = Job { label: document.label, ..job };
+        match document.data {
+            Ok(data) => Events::start(&self.pool, job, data),
+            Err(error) => Ok(Events::failed(&self.pool, job, &error)),
+        }
+    }
+}
+
+fn default_engine() -> Result<&'static Engine> {
+    static ENGINE: OnceLock<Engine> = OnceLock::new();
+    match ENGINE.get() {
+        Some(engine) => Ok(engine),
+        None => Engine::new(Options::default()).map(|engine| ENGINE.get_or_init(|| engine)),
+    }
+}
+
+/// [`Engine::extract`] with default options.
+pub fn extract(document: impl Into<Document>) -> Result<Record> {
+    default_engine()?.extract(document)
+}
+
+/// [`Engine::content`] with default options.
+pub fn content(document: impl Into<Document>) -> Result<String> {
+    default_engine()?.content(document)
+}
+
+/// [`Engine::properties`] with default options.
+pub fn properties(document: impl Into<Document>) -> Result<Properties> {
+    default_engine()?.properties(document)
+}

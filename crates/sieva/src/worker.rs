@@ -1,0 +1,99 @@
+//! What runs in a worker, and which program that is.
+
+use std::fs::File;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+use sieva_core::{Dispatch, Error, Input, Result, Sink};
+use sieva_host::Service;
+use sieva_registry::{Config, Registry};
+
+/// The registry given to [`worker_main`]. That it is set shows that this program can be a worker.
+static OWN_REGISTRY: OnceLock<Registry> = OnceLock::new();
+
+/// Lets this program be its own worker. Call it first in `main`.
+///
+/// In a worker it serves the host and never returns. Otherwise it returns at once, and from then on every
+/// [`Engine`](crate::Engine) of this process uses `registry`.
+pub fn worker_main(registry: Registry) {
+    OWN_REGISTRY.get_or_init(|| registry);
+    sieva_host::serve_if_worker(|setup| Tasks::new(&String::from_utf8_lossy(setup)).map_err(|error| error.to_string()));
+}
+
+/// This program's registry, changed by the text of a configuration file.
+pub(crate) fn configured_registry(config: &str) -> Result<Registry> {
+    let registry = OWN_REGISTRY.get().cloned().unwrap_or_else(Registry::builtin);
+    if config.is_empty() { Ok(registry) } else { registry.configure(&Config::parse(config)?) }
+}
+
+/// This program if it can be a worker, or else a `sieva` executable.
+pub(crate) fn find_program() -> Result<PathBuf> {
+    let this = std::env::current_exe();
+    if OWN_REGISTRY.get().is_some() {
+        // A program whose file has been replaced can still start itself on Linux.
+        let fallback = cfg!(target_os = "linux").then(|| "/proc/self/exe".into());
+        let found = this.ok().filter(|path| path.exists()).or(fallback);
+        return found
+            .ok_or_else(|| Error::setup("cannot start an isolated worker: this program's file cannot be found"));
+    }
+    if let Some(named) = std::env::var_os("SIEVA_WORKER") {
+        return Ok(named.into());
+    }
+    let beside = this.ok().and_then(|path| Some(path.parent()?.to_owned()));
+    let search_path = std::env::var_os("PATH").unwrap_or_default();
+    let folders = beside.into_iter().chain(std::env::split_paths(&search_path).filter(|folder| folder.is_absolute()));
+    let name = format!("sieva{}", std::env::consts::EXE_SUFFIX);
+    folders.map(|folder| folder.join(&name)).find(|path| path.is_file()).ok_or_else(|| {
+        Error::setup(
+            "cannot start an isolated worker: call sieva::worker_main first in main, or install the sieva command, or \
+             name it in SIEVA_WORKER",
+        )
+    })
+}
+
+/// What a worker may be asked to do besides filtering.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Task {
+    /// Give the steps of the registry's choice, as lines of text with a tab after the subject.
+    Explain,
+}
+
+impl Task {
+    pub(crate) fn encode(&self) -> Vec<u8> {
+        postcard::to_stdvec(self).expect("a task holds only plain data")
+    }
+}
+
+pub(crate) struct Tasks {
+    registry: Registry,
+}
+
+impl Tasks {
+    pub(crate) fn new(config: &str) -> Result<Self> {
+        Ok(Self { registry: configured_registry(config)? })
+    }
+}
+
+impl Service for Tasks {
+    fn dispatch_for<'a>(&'a self, task: &'a [u8], _: Option<&'a File>) -> Box<dyn Dispatch + 'a> {
+        Box::new(Assignment { registry: &self.registry, task: postcard::from_bytes(task).ok() })
+    }
+}
+
+struct Assignment<'a> {
+    registry: &'a Registry,
+    task: Option<Task>,
+}
+
+impl Dispatch for Assignment<'_> {
+    fn dispatch(&self, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
+        match &self.task {
+            None => self.registry.dispatch(input, sink),
+            Some(Task::Explain) => {
+                let steps = self.registry.explain(input)?;
+                steps.iter().try_for_each(|step| sink.text(&format!("{}\t{}\n", step.subject, step.finding)))
+            }
+        }
+    }
+}
