@@ -1,0 +1,94 @@
+//! The files that a command is to read.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use sieva::batch::{Found, Walk};
+use sieva::{Document, Engine};
+
+use crate::failure::Failure;
+
+const STANDARD_INPUT: &str = "-";
+
+#[derive(Args, Clone)]
+pub struct Inputs {
+    /// Files and folders; - is standard input
+    #[arg(value_name = "PATH", required_unless_present = "files_from")]
+    paths: Vec<PathBuf>,
+
+    /// Also read the paths listed in FILE, one on each line; - is standard input
+    #[arg(long, value_name = "FILE")]
+    files_from: Option<PathBuf>,
+
+    /// The paths in --files-from end with NUL, as `find -print0` writes them
+    #[arg(short = '0', long, requires = "files_from")]
+    null: bool,
+
+    /// How many files to read at once [default: one for each core]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+}
+
+impl Inputs {
+    /// Whether exactly one file is named.
+    pub fn is_single(&self) -> bool {
+        matches!((&self.paths[..], &self.files_from), ([only], None) if !only.is_dir())
+    }
+
+    pub fn jobs(&self) -> usize {
+        if self.is_single() { 1 } else { self.jobs.map_or_else(sieva::batch::all_cores, usize::from) }
+    }
+
+    /// Whether the files can be counted beforehand without using up a stream.
+    pub fn can_be_counted(&self) -> bool {
+        self.files_from.as_ref().is_none_or(|list| list != STANDARD_INPUT && list.is_file())
+    }
+
+    pub fn files(&self) -> Result<impl Iterator<Item = Found> + Send + use<>, Failure> {
+        let list: Box<dyn Read + Send> = match &self.files_from {
+            None => Box::new(io::empty()),
+            Some(list) if list == STANDARD_INPUT && self.paths.iter().any(|path| path == STANDARD_INPUT) => {
+                return Err(Failure::Usage("standard input cannot be both a document and the list of files".into()));
+            }
+            Some(list) if list == STANDARD_INPUT => Box::new(io::stdin()),
+            Some(list) if list.is_dir() => return Err(Failure::Usage(format!("{}: it is a folder", list.display()))),
+            Some(list) => {
+                Box::new(File::open(list).map_err(|error| Failure::Usage(format!("{}: {error}", list.display())))?)
+            }
+        };
+        let by_nul = self.null;
+        let lines = BufReader::new(list).split(if by_nul { 0 } else { b'\n' }).map_while(Result::ok);
+        let listed = lines.filter_map(move |line| listed_path(&line, by_nul));
+        Ok(self.paths.clone().into_iter().chain(listed).flat_map(|path| {
+            let is_stream = path == Path::new(STANDARD_INPUT);
+            let stream = is_stream.then(|| Found { path: path.clone(), is_root: true, problem: None });
+            stream.into_iter().chain((!is_stream).then(|| Walk::new(path)).into_iter().flatten())
+        }))
+    }
+}
+
+fn listed_path(line: &[u8], exact: bool) -> Option<PathBuf> {
+    let line = line.strip_suffix(b"\r").filter(|_| !exact).unwrap_or(line);
+    let line = line.strip_prefix("\u{FEFF}".as_bytes()).filter(|_| !exact).unwrap_or(line);
+    #[cfg(unix)]
+    let path = PathBuf::from(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(line));
+    #[cfg(not(unix))]
+    let path = PathBuf::from(&*String::from_utf8_lossy(line));
+    // In a list, a dash is only a file's name.
+    (!line.is_empty()).then(|| if path == Path::new(STANDARD_INPUT) { Path::new(".").join(path) } else { path })
+}
+
+/// Opens a file, or standard input for `-`.
+pub fn open(path: &Path, engine: &Engine) -> Document {
+    if path == Path::new(STANDARD_INPUT) {
+        Document::from_limited_reader(io::stdin().lock(), &engine.options().limits).named(STANDARD_INPUT)
+    } else {
+        Document::open(path)
+    }
+}
+
+pub fn open_found(found: &Found, engine: &Engine) -> Document {
+    if found.problem.is_some() { found.open() } else { open(&found.path, engine) }
+}

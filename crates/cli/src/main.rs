@@ -1,0 +1,76 @@
+//! The `sieva` command. Each subcommand is one module in `commands`, and a thin consumer of the `sieva` library.
+
+mod commands;
+mod failure;
+mod inputs;
+mod options;
+mod report;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use commands::{check, chunks, extract, filters, props, unpack};
+use failure::Outcome;
+
+/// Gets the text and the properties out of any document, safely.
+///
+/// Documents are read in a worker process that can open no files, reach no network and start no programs.
+#[derive(Parser)]
+#[command(name = "sieva", version, max_term_width = 110, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "Examples:
+  sieva text report.docx              the text
+  sieva text --markdown slides.pptx   with headings, lists and tables
+  sieva extract folder > all.jsonl    a line of JSON for each document
+  sieva props budget.xlsx             the properties";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print the text of documents
+    Text(extract::Text),
+    /// Print a line of JSON for each document: text, properties, status and warnings
+    Extract(extract::Extract),
+    /// Save the documents embedded in a file
+    Unpack(unpack::Unpack),
+    /// Print the stream of chunks, like filtdump
+    Chunks(chunks::Chunks),
+    /// Print the properties of documents
+    Props(props::Props),
+    /// List the filters, or show how one is chosen for a file
+    Filters(filters::Filters),
+    /// Test that filters keep the IFilter contract on these files, like ifilttst
+    Check(check::Check),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+fn main() -> ExitCode {
+    sieva::worker_main(sieva::Registry::builtin());
+    failure::exit_code(run(Cli::parse().command))
+}
+
+fn run(command: Command) -> Outcome {
+    match command {
+        Command::Text(command) => command.run(),
+        Command::Extract(command) => command.run(),
+        Command::Unpack(command) => command.run(),
+        Command::Chunks(command) => command.run(),
+        Command::Props(command) => command.run(),
+        Command::Filters(command) => command.run(),
+        Command::Check(command) => command.run(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "sieva", &mut script);
+            std::io::Write::write_all(&mut std::io::stdout(), &script)?;
+            Ok(ExitCode::SUCCESS)
+        }
+    }
+}

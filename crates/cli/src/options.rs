@@ -1,0 +1,123 @@
+//! The options of every command that reads documents.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use clap::Args;
+use sieva::{Engine, Isolation, Limits, Options};
+
+use crate::failure::Failure;
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading")]
+pub struct ReadOptions {
+    /// A password to try on protected documents. May be repeated. SIEVA_PASSWORD gives one more
+    #[arg(long = "password", value_name = "PASSWORD", allow_hyphen_values = true)]
+    passwords: Vec<String>,
+
+    /// Passwords to try, one on each line. Unlike --password, they do not show in the list of processes
+    #[arg(long, value_name = "FILE")]
+    password_file: Option<PathBuf>,
+
+    /// Levels of embedded documents to read; 0 reads none
+    #[arg(long, value_name = "N", default_value_t = Limits::DEFAULT_DEPTH, value_parser = clap::value_parser!(u32).range(..=200))]
+    max_depth: u32,
+
+    /// Seconds allowed for each file [default: 30 without progress; in all, 30 plus 1 for each MB]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+
+    /// Memory for each worker, in MB or with a unit [default: 100MB]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    memory_limit: Option<u64>,
+
+    /// Temporary disk space for each worker, in MB or with a unit [default: 4GB]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    scratch_limit: Option<u64>,
+
+    /// How much one file may expand to, in MB or with a unit [default: 256MB plus 200 times its size]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    output_limit: Option<u64>,
+
+    /// Run filters in this process, unconfined. Only for documents that you trust
+    #[arg(long)]
+    no_isolation: bool,
+
+    /// A TOML file that maps, overrides or disables types
+    #[arg(long, value_name = "FILE", env = "SIEVA_CONFIG")]
+    config: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Choice of text")]
+pub struct TextOptions {
+    /// Leave out hidden text, rows, sheets and slides
+    #[arg(long)]
+    exclude_hidden: bool,
+
+    /// Bring in tracked deletions
+    #[arg(long)]
+    include_deleted: bool,
+}
+
+impl ReadOptions {
+    pub fn engine(&self) -> Result<Engine, Failure> {
+        self.engine_with(|_| {})
+    }
+
+    pub fn engine_for(&self, text: &TextOptions) -> Result<Engine, Failure> {
+        self.engine_with(|options| {
+            (options.exclude_hidden, options.include_deleted) = (text.exclude_hidden, text.include_deleted)
+        })
+    }
+
+    pub fn engine_with(&self, change: impl FnOnce(&mut Options)) -> Result<Engine, Failure> {
+        let mut passwords = self.passwords.clone();
+        passwords.extend(read_if_given(self.password_file.as_deref())?.lines().map(Into::into));
+        passwords.extend(std::env::var("SIEVA_PASSWORD"));
+        let isolation = if self.no_isolation { Isolation::None } else { Isolation::Worker };
+        let config = read_if_given(self.config.as_deref())?;
+        let mut options = Options { isolation, limits: self.limits(), passwords, config, ..Options::default() };
+        change(&mut options);
+        Engine::new(options).map_err(|error| Failure::Usage(error.to_string()))
+    }
+
+    fn limits(&self) -> Limits {
+        let mut limits = Limits { depth: self.max_depth, ..Limits::default() };
+        if let Some(timeout) = self.timeout {
+            (limits.stall, limits.time, limits.time_per_mb) = (timeout, timeout, Duration::ZERO);
+        }
+        if let Some(memory) = self.memory_limit {
+            // Whoever lowers the limit does not expect a retry above it.
+            limits.retry_memory = if memory < limits.memory { memory } else { limits.retry_memory.max(memory) };
+            limits.memory = memory;
+        }
+        if let Some(output) = self.output_limit {
+            (limits.output, limits.output_ratio) = (output, 0);
+        }
+        Limits { scratch: self.scratch_limit.unwrap_or(limits.scratch), ..limits }
+    }
+}
+
+/// The text of a file that an option names, or none if it names none.
+pub fn read_if_given(path: Option<&Path>) -> Result<String, Failure> {
+    let Some(path) = path else { return Ok(String::new()) };
+    let text = std::fs::read_to_string(path).map_err(|error| Failure::Usage(format!("{}: {error}", path.display())))?;
+    Ok(text.trim_start_matches('\u{FEFF}').into())
+}
+
+pub fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.trim_end_matches('s').parse().ok().filter(|&seconds: &f64| seconds > 0.0);
+    seconds
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("expected a number of seconds above 0".into())
+}
+
+pub fn size(text: &str) -> Result<u64, String> {
+    let with_unit = if text.ends_with(|last: char| last.is_ascii_digit()) { &format!("{text}MB") } else { text };
+    with_unit
+        .parse()
+        .map(|size: ByteSize| size.as_u64())
+        .map_err(|_| "expected a size such as 250, 250MB or 2GB".into())
+}
