@@ -6,7 +6,10 @@ use sieva_core::Filter;
 /// earlier line wins.
 pub(crate) static FAMILIES: &[&[&dyn Filter]] = &[
     // Documents.
+    sieva_sheet::FILTERS,
+    sieva_odf::FILTERS,
     // Containers.
+    sieva_compound::FILTERS,
     sieva_archive::FILTERS,
     // Text, whose marks are the weakest.
     sieva_markup::FILTERS,
