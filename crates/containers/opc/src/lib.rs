@@ -1,0 +1,36 @@
+//! Open Packaging Conventions (ECMA-376, part 2): the container of OOXML, XPS and Visio documents.
+//!
+//! A [`Package`] is a set of named parts, in a ZIP archive or in one flat XML file. A [`Part`] knows its
+//! [`Relationship`]s to others. A filter goes like this:
+//!
+//! ```
+//! use sieva_core::{Input, Result, Sink};
+//! use sieva_opc::{Package, ns};
+//!
+//! fn extract(input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
+//!     let package = Package::open(input)?;
+//!     package.give_properties(sink)?;
+//!     let main = package.main_part("word/document.xml")?;
+//!     let mut xml = main.xml()?;
+//!     while xml.find(0, ns::W, b"t")?.is_some() {
+//!         xml.for_each_text(|text| sink.text(text))?;
+//!     }
+//!     main.embed_all(sink)?;
+//!     package.report_damage(sink);
+//!     Ok(())
+//! }
+//! ```
+
+mod content_types;
+mod embed;
+mod flat;
+pub mod mc;
+pub mod ns;
+mod package;
+mod part;
+mod properties;
+
+pub use flat::decode_base64;
+pub use package::Package;
+pub use part::{Part, Relationship};
+pub use properties::give_office_xml_properties;

@@ -1,0 +1,180 @@
+//! Finding and opening parts.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::io::Read;
+
+use sieva_core::{Context, Error, Input, Result, Sink, Spool, WarningKind};
+use sieva_xml::{Namespaces, Reader};
+use sieva_zip::{Archive, Entry};
+
+use crate::flat::Flat;
+use crate::{Part, content_types, ns};
+
+/// An open package. Part names have no leading slash, and match in any letter case.
+pub struct Package<'a> {
+    store: Store<'a>,
+    context: &'a Context<'a>,
+    root_relationships: crate::part::Relationships,
+    /// The first failure in reading the package's structure.
+    damage: RefCell<Option<Error>>,
+    pub(crate) embedded: RefCell<HashSet<String>>,
+}
+
+enum Store<'a> {
+    Zip(Archive<'a>),
+    Flat(Flat<'a>),
+}
+
+impl<'a> Package<'a> {
+    /// Opens a ZIP package, or a flat one.
+    pub fn open(input: &Input<'a>) -> Result<Self> {
+        let head = input.source.bytes(0, 1024)?;
+        let store = match sieva_xml::root_of(&head) {
+            Some(root) if root.name == "package" => Store::Flat(Flat::read(input)?),
+            _ => Store::Zip(Archive::open(input.source, input.context)?),
+        };
+        let (damage, embedded, root_relationships) = Default::default();
+        let mut package = Self { store, context: input.context, root_relationships, damage, embedded };
+        package.root_relationships = crate::part::Relationships::read(&package, "")?;
+        Ok(package)
+    }
+
+    /// The limits and scratch space.
+    pub fn context(&self) -> &'a Context<'a> {
+        self.context
+    }
+
+    /// The archive, unless the package is flat.
+    pub fn archive(&self) -> Option<&Archive<'a>> {
+        if let Store::Zip(archive) = &self.store { Some(archive) } else { None }
+    }
+
+    /// Whether there is a part of this name.
+    pub fn has(&self, name: &str) -> bool {
+        match &self.store {
+            Store::Zip(archive) => find(archive, name).is_some(),
+            Store::Flat(flat) => flat.find(name).is_some(),
+        }
+    }
+
+    /// The names of the parts for which `wanted` holds, with shorter names first so that `2` precedes `10`. For
+    /// recovery: relationships are the way to find parts.
+    pub fn names(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<String>> {
+        let mut names = Vec::new();
+        match &self.store {
+            Store::Zip(archive) => archive.for_each(|entry| {
+                names.extend(wanted(&entry.name).then(|| entry.name.clone()));
+                Ok(())
+            })?,
+            Store::Flat(flat) => names.extend(flat.names().filter(|name| wanted(name)).map(String::from)),
+        }
+        names.sort_by(|one, other| (one.len(), one).cmp(&(other.len(), other)));
+        Ok(names)
+    }
+
+    /// The bytes of a part.
+    pub fn read(&self, name: &str) -> Result<Box<dyn Read + '_>> {
+        self.read_if_present(name)?.ok_or_else(|| Error::damaged("the part is missing"))
+    }
+
+    pub(crate) fn read_if_present(&self, name: &str) -> Result<Option<Box<dyn Read + '_>>> {
+        Ok(match &self.store {
+            Store::Zip(archive) => match find(archive, name) {
+                Some(entry) => Some(Box::new(archive.read(&entry)?)),
+                None => None,
+            },
+            Store::Flat(flat) => flat.find(name).map(|part| Box::new(self.context.metered(part.0.reader())) as _),
+        })
+    }
+
+    /// The bytes of a part, for a reader that must seek.
+    pub fn spool(&self, name: &str) -> Result<Spool<'a>> {
+        let mut spool = self.context.spool();
+        spool.fill(self.read(name)?)?;
+        Ok(spool)
+    }
+
+    /// Scans a part, with the [namespaces of OOXML](ns::OOXML).
+    pub fn xml(&self, name: &str) -> Result<Reader<'_>> {
+        self.xml_with(name, ns::OOXML)
+    }
+
+    /// Scans a part, with other namespaces.
+    pub fn xml_with<'r>(&'r self, name: &str, namespaces: Namespaces<'r>) -> Result<Reader<'r>> {
+        Ok(Reader::new(self.read(name)?, namespaces))
+    }
+
+    /// A part with its relationships. Whether it exists shows when it is read.
+    pub fn part(&self, name: impl Into<String>) -> Result<Part<'_>> {
+        Part::new(self, name.into())
+    }
+
+    /// The package itself, as the source of the relationships in `_rels/.rels`.
+    pub fn root(&self) -> Part<'_> {
+        Part::root(self, &self.root_relationships)
+    }
+
+    /// The main part of an Office document, or the one of its `usual` name if no relationship leads to one.
+    pub fn main_part(&self, usual: &str) -> Result<Part<'_>> {
+        let root = self.root();
+        let mut candidates = root.targets("officeDocument").chain([usual.to_owned()]);
+        let name = candidates.find(|name| self.has(name));
+        self.part(name.ok_or_else(|| Error::damaged(format!("the package has no main part, such as {usual}")))?)
+    }
+
+    /// The content type of a part. Each call scans the list of types.
+    pub fn content_type(&self, name: &str) -> Option<String> {
+        match &self.store {
+            Store::Zip(_) => content_types::find(self.xml_with("[Content_Types].xml", &[]).ok()?, name).ok()?,
+            Store::Flat(flat) => flat.find(name).map(|part| part.1.into()),
+        }
+    }
+
+    /// Keeps an error for [`report_damage`](Self::report_damage), unless it is fatal.
+    pub(crate) fn note_damage(&self, error: Error) -> Result<()> {
+        if error.is_fatal() {
+            return Err(error);
+        }
+        self.damage.borrow_mut().get_or_insert(error);
+        Ok(())
+    }
+
+    /// Warns of damage to the archive or to relationships. A filter calls this last.
+    pub fn report_damage(&self, sink: &mut Sink<'_>) {
+        if let Some(error) = self.damage.take() {
+            sink.warn(error.warning_kind(), error);
+        }
+        match &self.store {
+            Store::Zip(archive) if !archive.is_complete() => {
+                sink.warn(WarningKind::Damaged, "the package is cut short or overwritten, and parts may be missing");
+            }
+            Store::Zip(archive) if archive.is_recovered() => {
+                sink.warn(WarningKind::Repaired, "the package's directory is damaged; its parts were found without it");
+            }
+            Store::Flat(Flat { failure: Some(error), .. }) => sink.warn(error.warning_kind(), error),
+            _ => {}
+        }
+    }
+}
+
+/// A name is a URI path, and writers disagree on whether the archive's name is percent-encoded too.
+fn find(archive: &Archive<'_>, name: &str) -> Option<Entry> {
+    archive.find(name).or_else(|| match name {
+        _ if name.contains('%') => archive.find(&percent_decoded(name)),
+        _ if name.contains(' ') => archive.find(&name.replace(' ', "%20")),
+        _ => None,
+    })
+}
+
+fn percent_decoded(name: &str) -> String {
+    let mut pieces = name.split('%');
+    let mut bytes = Vec::from(pieces.next().unwrap_or_default());
+    for piece in pieces {
+        let escaped = piece.split_at_checked(2).and_then(|(hex, rest)| Some((u8::from_str_radix(hex, 16).ok()?, rest)));
+        let (byte, rest) = escaped.unwrap_or((b'%', piece));
+        bytes.push(byte);
+        bytes.extend(rest.bytes());
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}
