@@ -1,7 +1,7 @@
 //! A worker's connection to its host.
 
 use std::fs::File;
-use std::io::{self, IoSliceMut};
+use std::io::{self, IoSliceMut, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::AsFd;
 
@@ -11,43 +11,47 @@ use sieva_core::frame::{STAGING_SIZE, Transport};
 use super::system;
 use crate::os::{Shared, SharedLayout};
 
+/// Orders come on standard input, and the first byte there brings the socket for results.
 pub(crate) struct Link {
-    socket: io::Stdin,
+    results: File,
 }
 
 impl Link {
     #[allow(unsafe_code)]
     pub(crate) fn open() -> io::Result<(Self, Shared)> {
-        let socket = io::stdin();
-        // Room for a whole batch lets the filter go on while the host reads. The system may grant less.
-        rustix::net::sockopt::set_socket_send_buffer_size(&socket, STAGING_SIZE)?;
         system::close_inherited_files()?;
         system::die_when_closed(io::stdout().as_fd())?;
+        let mut files = Vec::new();
+        receive(&mut [0], &mut files)?;
+        let results = files.pop().ok_or(io::ErrorKind::NotConnected)?;
+        // Room for a whole batch lets the filter go on while the host reads. The system may grant less.
+        rustix::net::sockopt::set_socket_send_buffer_size(&results, STAGING_SIZE)?;
         // SAFETY: the host only reads this memory, and the file cannot shrink.
         let mapping = unsafe { memmap2::MmapOptions::new().len(SharedLayout::SIZE).map_mut(&io::stderr())? };
-        Ok((Self { socket }, Shared::new(&mut Box::leak(Box::new(mapping))[..])))
+        Ok((Self { results }, Shared::new(&mut Box::leak(Box::new(mapping))[..])))
     }
 
     /// Reads some bytes, and appends the files that came with them.
     pub(crate) fn receive(&mut self, buffer: &mut [u8], files: &mut Vec<File>) -> io::Result<usize> {
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
-        let mut control = RecvAncillaryBuffer::new(&mut space);
-        let receive = || recvmsg(&self.socket, &mut [IoSliceMut::new(buffer)], &mut control, RecvFlags::empty());
-        let count = rustix::io::retry_on_intr(receive)?.bytes;
-        for message in control.drain() {
-            if let RecvAncillaryMessage::ScmRights(descriptors) = message {
-                files.extend(descriptors.map(File::from));
-            }
-        }
-        Ok(count)
+        receive(buffer, files)
     }
 }
 
-impl Transport for Link {
-    fn send(&mut self, mut batch: &[u8]) -> io::Result<()> {
-        while !batch.is_empty() {
-            batch = &batch[rustix::io::retry_on_intr(|| rustix::io::write(&self.socket, batch))?..];
+fn receive(buffer: &mut [u8], files: &mut Vec<File>) -> io::Result<usize> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
+    let mut control = RecvAncillaryBuffer::new(&mut space);
+    let receive = || recvmsg(io::stdin(), &mut [IoSliceMut::new(buffer)], &mut control, RecvFlags::empty());
+    let count = rustix::io::retry_on_intr(receive)?.bytes;
+    for message in control.drain() {
+        if let RecvAncillaryMessage::ScmRights(descriptors) = message {
+            files.extend(descriptors.map(File::from));
         }
-        Ok(())
+    }
+    Ok(count)
+}
+
+impl Transport for Link {
+    fn send(&mut self, batch: &[u8]) -> io::Result<()> {
+        self.results.write_all(batch)
     }
 }

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, IoSlice, PipeWriter, Read, Seek, SeekFrom};
 use std::mem::MaybeUninit;
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -21,7 +21,9 @@ pub(crate) struct Process {
     child: Child,
     /// After a `fork`, the child is still its first parent's to stop.
     parent: u32,
-    socket: UnixStream,
+    /// One socket for each direction. On a single one, the worker's taking a job would wake the host for nothing.
+    orders: UnixStream,
+    results: UnixStream,
     shared: File,
     /// Never written to. When it closes, the kernel kills the worker, even one that is stuck in a loop.
     _lifeline: PipeWriter,
@@ -29,10 +31,11 @@ pub(crate) struct Process {
 
 impl Process {
     pub(crate) fn spawn(program: &Path, argument: &str, _: &Limits) -> io::Result<Self> {
-        let (socket, far_socket) = UnixStream::pair()?;
+        let ((orders, far_orders), (results, far_results)) = (UnixStream::pair()?, UnixStream::pair()?);
         // A timeout on the socket costs less than a `poll` before each read.
-        socket.set_read_timeout(Some(TICK))?;
-        socket.set_write_timeout(Some(Duration::from_secs(30)))?;
+        results.set_read_timeout(Some(TICK))?;
+        orders.set_write_timeout(Some(Duration::from_secs(30)))?;
+        send(&orders, &[0], &[far_results.as_fd()])?;
         let (far_lifeline, lifeline) = io::pipe()?;
         let mut shared = system::shared_file(SharedLayout::SIZE as u64)?;
         shared.seek(SeekFrom::Start(SharedLayout::LOG as u64))?;
@@ -41,32 +44,21 @@ impl Process {
             .arg(argument)
             .env_clear()
             .process_group(0)
-            .stdin(OwnedFd::from(far_socket))
+            .stdin(OwnedFd::from(far_orders))
             .stdout(far_lifeline)
             .stderr(shared.try_clone()?)
             .spawn()?;
-        Ok(Self { child, parent: std::process::id(), socket, shared, _lifeline: lifeline })
+        Ok(Self { child, parent: std::process::id(), orders, results, shared, _lifeline: lifeline })
     }
 
-    pub(crate) fn send(&mut self, mut bytes: &[u8], files: &[&File]) -> io::Result<()> {
-        let descriptors: Vec<_> = files.iter().map(|file| file.as_fd()).collect();
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
-        let mut control = SendAncillaryBuffer::new(&mut space);
-        if !descriptors.is_empty() {
-            control.push(SendAncillaryMessage::ScmRights(&descriptors));
-        }
-        while !bytes.is_empty() {
-            let send = || sendmsg(&self.socket, &[IoSlice::new(bytes)], &mut control, system::SEND_FLAGS);
-            bytes = &bytes[rustix::io::retry_on_intr(send)?..];
-            control.clear();
-        }
-        Ok(())
+    pub(crate) fn send(&mut self, bytes: &[u8], files: &[&File]) -> io::Result<()> {
+        send(&self.orders, bytes, &files.iter().map(|file| file.as_fd()).collect::<Vec<_>>())
     }
 
     /// Reads what the worker has sent, or gives `None` after a tick.
     pub(crate) fn receive(&mut self, buffer: &mut [u8]) -> io::Result<Option<usize>> {
         use io::ErrorKind::{Interrupted, TimedOut, WouldBlock};
-        match self.socket.read(buffer) {
+        match self.results.read(buffer) {
             Err(error) if matches!(error.kind(), WouldBlock | TimedOut | Interrupted) => Ok(None),
             result => result.map(Some),
         }
@@ -89,4 +81,18 @@ impl Drop for Process {
             self.wait();
         }
     }
+}
+
+fn send(socket: &UnixStream, mut bytes: &[u8], descriptors: &[BorrowedFd<'_>]) -> io::Result<()> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
+    let mut control = SendAncillaryBuffer::new(&mut space);
+    if !descriptors.is_empty() {
+        control.push(SendAncillaryMessage::ScmRights(descriptors));
+    }
+    while !bytes.is_empty() {
+        let send = || sendmsg(socket, &[IoSlice::new(bytes)], &mut control, system::SEND_FLAGS);
+        bytes = &bytes[rustix::io::retry_on_intr(send)?..];
+        control.clear();
+    }
+    Ok(())
 }
