@@ -138,6 +138,16 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
+    /// Writes a short frame ahead of the last one, within the room that was left for that.
+    pub(crate) fn insert_before_last(&mut self, frame: &Frame) {
+        let mut encoded = Vec::new();
+        frame.encode(&mut encoded);
+        self.staging.copy_within(self.frame..self.end, self.frame + encoded.len());
+        self.staging[self.frame..][..encoded.len()].copy_from_slice(&encoded);
+        (self.frame, self.tail) = (self.frame + encoded.len(), self.tail + encoded.len());
+        self.commit(self.end + encoded.len());
+    }
+
     /// Appends to the tail of the last frame, within the room that was left for it.
     #[inline]
     pub(crate) fn extend(&mut self, bytes: &[u8]) {

@@ -152,6 +152,15 @@ impl Sink<'_> {
         outcome: std::thread::Result<Result<()>>,
         outer: super::Document,
     ) -> Result<()> {
+        if let Ok(Err(error)) = &outcome
+            && let ErrorKind::NeedsMemory(bytes) = error.kind()
+        {
+            // A retry repeats exactly the frames before this one, and would give the open chunk more text.
+            match self.open {
+                Some(_) => self.writer.insert_before_last(&Frame::NeedsMemory(bytes)),
+                None => self.writer.frame(&Frame::NeedsMemory(bytes), 0)?,
+            }
+        }
         let ended = self.end_text(Gap::None);
         self.document.inline_depth = 0;
         self.document.settings = Default::default();
@@ -182,9 +191,6 @@ impl Sink<'_> {
             Ok(()) => return Status::Ok,
             Err(error) => error,
         };
-        if let ErrorKind::NeedsMemory(bytes) = error.kind() {
-            _ = self.writer.frame(&Frame::NeedsMemory(bytes), 0);
-        }
         self.explain(error.warning_kind(), &error);
         match error.status() {
             Status::Damaged | Status::Unsupported if self.document.has_content => Status::Partial,
