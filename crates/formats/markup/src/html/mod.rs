@@ -62,7 +62,7 @@ fn read(source: Source<'_>, declared: Option<Charset>, is_xml: bool, sink: &mut 
     let mut tokenizer = Tokenizer::default();
     sieva_charset::read_text(source, declared, |text| tokenizer.feed(text, &mut page))?;
     let cut_off = tokenizer.finish(&mut page)?;
-    page.finish();
+    page.finish()?;
     if cut_off && sink.wants_text() {
         sink.warn(WarningKind::Damaged, "the page ends inside a tag, comment or script, so it seems to be cut short");
     }

@@ -10,7 +10,8 @@ use crate::spacing::write_collapsed;
 
 /// Browsers stop nesting at the same depth. The text of deeper elements is still read.
 const MAX_DEPTH: usize = 512;
-const LONGEST_TITLE: usize = 16 << 10;
+/// The most bytes held of a title, and of the alternatives to pictures.
+const LONGEST_HELD: usize = 16 << 10;
 
 pub(super) struct Page<'a, 's> {
     sink: &'a mut Sink<'s>,
@@ -25,6 +26,8 @@ pub(super) struct Page<'a, 's> {
     label: Option<i64>,
     /// The title while it is being read.
     title: Option<String>,
+    /// What stands in for pictures. It waits for the end of the paragraph, so as not to cut a sentence.
+    alternatives: String,
 }
 
 /// What an element passes on to its content.
@@ -60,12 +63,23 @@ impl<'a, 's> Page<'a, 's> {
             foreign: false,
             in_paragraph: false,
         };
-        Self { sink, is_xml, open: Vec::new(), style, default_locale, grids: Vec::new(), label: None, title: None }
+        Self {
+            sink,
+            is_xml,
+            open: Vec::new(),
+            style,
+            default_locale,
+            grids: Vec::new(),
+            label: None,
+            title: None,
+            alternatives: String::new(),
+        }
     }
 
-    pub(super) fn finish(mut self) {
+    pub(super) fn finish(mut self) -> Result<()> {
+        self.boundary(Kind::Block)?;
         self.close_from(0);
-        self.sink.paragraph();
+        Ok(())
     }
 
     #[inline]
@@ -121,29 +135,47 @@ impl<'a, 's> Page<'a, 's> {
     }
 
     fn void_element(&mut self, kind: Kind, tag: &Tag<'_>) -> Result<()> {
-        let (text, visibility) = match kind {
+        match kind {
             Kind::Meta => {
                 self.default_locale = meta::read(tag, self.sink).unwrap_or(self.default_locale);
                 self.set_style(self.style);
-                return Ok(());
             }
-            // What stands in for a picture is not on the screen.
-            Kind::Picture => (tag.attribute("alt"), Visibility::Hidden),
+            Kind::Picture => {
+                self.alternatives.extend(tag.attribute("alt").iter().flat_map(|text| [text, " "]));
+                if self.alternatives.len() > LONGEST_HELD {
+                    self.write_alternatives()?;
+                }
+            }
             Kind::Input => {
                 let kind = tag.attribute("type").unwrap_or_default().to_ascii_lowercase();
-                let shows_value = !matches!(kind.as_str(), "hidden" | "password" | "checkbox" | "radio" | "image");
-                (tag.attribute("value").filter(|_| shows_value), Visibility::Shown)
+                if !matches!(kind.as_str(), "hidden" | "password" | "checkbox" | "radio" | "image") {
+                    let outer = self.style;
+                    self.set_style(self.styled_by(tag));
+                    self.text(&tag.attribute("value").unwrap_or_default())?;
+                    self.sink.space();
+                    self.set_style(outer);
+                }
             }
-            _ => return Ok(()),
-        };
-        let Some(text) = text.filter(|text| !text.trim().is_empty()) else { return Ok(()) };
-        let (outer, mut style) = (self.style, self.styled_by(tag));
-        style.visibility = style.visibility.max(visibility);
-        self.set_style(style);
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Owes the gap at an element's edge. At that of a paragraph or a cell, first writes what has waited for it.
+    #[inline]
+    fn boundary(&mut self, kind: Kind) -> Result<()> {
+        if !self.alternatives.is_empty() && (kind.gap() == Gap::Paragraph || kind == Kind::Cell) {
+            self.write_alternatives()?;
+        }
+        self.sink.gap(kind.gap());
+        Ok(())
+    }
+
+    fn write_alternatives(&mut self) -> Result<()> {
         self.sink.space();
-        self.text(&text)?;
-        self.sink.space();
-        self.set_style(outer);
+        self.sink.set_visibility(self.style.visibility.max(Visibility::Hidden));
+        write_collapsed(&std::mem::take(&mut self.alternatives), self.sink)?;
+        self.sink.set_visibility(self.style.visibility);
         Ok(())
     }
 
@@ -214,8 +246,8 @@ impl<'a, 's> Page<'a, 's> {
 impl Handler for Page<'_, '_> {
     #[inline]
     fn text(&mut self, text: &str) -> Result<()> {
-        if let Some(title) = self.title.as_mut().filter(|title| title.len() < LONGEST_TITLE) {
-            title.push_str(&text[..text.floor_char_boundary(LONGEST_TITLE)]);
+        if let Some(title) = self.title.as_mut().filter(|title| title.len() < LONGEST_HELD) {
+            title.push_str(&text[..text.floor_char_boundary(LONGEST_HELD)]);
         }
         if let Some(number) = self.label.take_if(|_| !text.trim_ascii().is_empty()) {
             self.sink.text(&format!("{number}. "))?;
@@ -226,8 +258,8 @@ impl Handler for Page<'_, '_> {
     fn start(&mut self, tag: &Tag<'_>) -> Result<Mode> {
         let name = Name::new(tag.name);
         let kind = name.kind();
+        self.boundary(kind)?;
         self.close_implied(kind);
-        self.sink.gap(kind.gap());
         if kind.is_void() {
             return self.void_element(kind, tag).map(|()| Mode::Markup);
         }
@@ -245,13 +277,15 @@ impl Handler for Page<'_, '_> {
         Ok(mode)
     }
 
-    fn end(&mut self, name: &str) {
+    fn end(&mut self, name: &str) -> Result<()> {
         let name = Name::new(name);
-        if self.open.last().is_some_and(|open| open.name == name) {
-            return self.close_from(self.open.len() - 1);
+        if let Some(innermost) = self.open.last().filter(|open| open.name == name) {
+            self.boundary(innermost.kind)?;
+            self.close_from(self.open.len() - 1);
+            return Ok(());
         }
         let kind = name.kind();
-        self.sink.gap(kind.gap());
+        self.boundary(kind)?;
         // A stray inline end tag does not end the blocks that were opened inside its element.
         let stopped = |open: &Element| {
             kind.is_stopped_by(open.kind) || (kind.gap() == Gap::None && open.kind.gap() == Gap::Paragraph)
@@ -260,6 +294,7 @@ impl Handler for Page<'_, '_> {
         if let Some((index, _)) = reach.find(|(_, open)| open.name == name) {
             self.close_from(index);
         }
+        Ok(())
     }
 }
 

@@ -21,7 +21,7 @@ pub(super) trait Handler {
     /// A start tag. The answer says how what follows is to be read.
     fn start(&mut self, tag: &Tag<'_>) -> Result<Mode>;
     /// An end tag, its name in any letter case.
-    fn end(&mut self, name: &str);
+    fn end(&mut self, name: &str) -> Result<()>;
 }
 
 /// How characters are read.
@@ -166,7 +166,7 @@ impl Tokenizer {
         let Some((end, self_closing)) = self.attributes(bytes, name_end) else { return Ok(None) };
         let name = &source[name_start..name_end];
         if is_end {
-            handler.end(name);
+            handler.end(name)?;
         } else {
             self.mode = handler.start(&Tag { name, self_closing, source, attributes: &self.attributes })?;
         }
@@ -306,8 +306,9 @@ mod tests {
             })
         }
 
-        fn end(&mut self, name: &str) {
+        fn end(&mut self, name: &str) -> Result<()> {
             self.0.push_str(&format!("[/{}]", name.to_ascii_lowercase()));
+            Ok(())
         }
     }
 

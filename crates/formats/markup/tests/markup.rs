@@ -1,0 +1,68 @@
+//! HTML and XML, from bytes to chunks.
+
+use sieva_core::{Cell, InitFlags, PropertyKey, Role, Status, Visibility, keys};
+use sieva_markup::{HtmlFilter, XmlFilter};
+use sieva_testkit::{Harness, extract};
+
+const PAGE: &str = r#"<!DOCTYPE html><html lang="en-GB"><head><title> Tea &amp;
+  cake </title><meta name="Author" content="Ann; Bo"><meta name="flavour" content="mint"><style>p { color: red }</style>
+<script>if (a < b) document.write("<p>never</p>")</script></head><body><h2>Menu</h2>
+<p>Un<b>believ</b>ably <img alt="a teapot"> fresh<br>daily <span lang=de>Käsekuchen</span><p hidden>Secret
+<ol start=3><li><p>Boil<li>Pour<ul><li>slowly</ul></ol><!-- no -->
+<table><tr><td rowspan=2>Tea<td>2<tr><td><a href="/pay?a=1&amp;b=2">3</a></table><pre>a  b</pre>"#;
+
+#[test]
+fn a_page_reads_as_a_browser_shows_it() {
+    let page = extract(&HtmlFilter, PAGE);
+    let expected = "Tea & cake\nMenu\nUnbelievably fresh\ndaily Käsekuchen a teapot\nSecret\n3. Boil\n4. Pour\nslowly\nTea\t2\n\t3\na  b\n";
+    assert_eq!(page.ok_text(), expected);
+    assert_eq!(page.chunk("Menu").role, Role::Heading(2));
+    assert_eq!(page.chunk("slowly").role, Role::ListItem(2));
+    assert_eq!(page.chunk("Tea\t").location.cell, Some(Cell::default()));
+    assert_eq!((page.chunk("daily").locale.lcid(), page.chunk("Käse").locale.tag()), (0x809, Some("de")));
+    assert_eq!([page.chunk("Secret").visibility, page.chunk("teapot").visibility], [Visibility::Hidden; 2]);
+    assert_eq!((page.shown(keys::TITLE), page.shown(keys::AUTHOR)), ("Tea & cake".into(), "Ann; Bo".into()));
+    assert_eq!(page.shown(PropertyKey::named(keys::HTML_META_SET, "flavour")), "mint");
+    Harness::new(&HtmlFilter).survives_damage(PAGE);
+}
+
+#[test]
+fn links_come_with_the_crawl_flag() {
+    let crawled = Harness::new(&HtmlFilter).with(|h| h.request.flags |= InitFlags::APPLY_CRAWL_ATTRIBUTES).run(PAGE);
+    assert_eq!(crawled.shown(keys::LINKS), "/pay?a=1&b=2");
+    assert_eq!(extract(&HtmlFilter, PAGE).value(keys::LINKS), None);
+}
+
+#[test]
+fn the_declared_charset_counts() {
+    assert_eq!(extract(&HtmlFilter, b"<meta charset=iso-8859-7><p>\xE4").ok_text(), "δ\n");
+    assert_eq!(extract(&XmlFilter, b"<?xml version='1.0' encoding='iso-8859-7'?><p>\xE4</p>").ok_text(), "δ\n");
+}
+
+#[test]
+fn huge_attributes_and_deep_nesting_cost_no_text() {
+    let page = format!("<img alt=logo src='data:{}'>{}deep", "A".repeat(3 << 20), "<div>".repeat(100_000));
+    assert_eq!(extract(&HtmlFilter, page).ok_text(), "logo\ndeep\n");
+    let xml = format!("{}deep{}", "<a>".repeat(50_000), "</a>".repeat(50_000));
+    assert_eq!(extract(&XmlFilter, xml).ok_text(), "deep\n");
+}
+
+#[test]
+fn markup_that_is_cut_short_is_partial() {
+    for cut in [extract(&HtmlFilter, "<p>kept<!-- and then"), extract(&XmlFilter, "<a><b>kept</b><b")] {
+        assert_eq!((cut.status, cut.text.trim()), (Status::Partial, "kept"));
+    }
+}
+
+#[test]
+fn xml_keeps_sentences_whole_and_records_apart() {
+    let xml = extract(
+        &XmlFilter,
+        r#"<!DOCTYPE r [<!ENTITY outside SYSTEM "file:///etc/passwd">]><r xmlns:dc="http://purl.org/dc/elements/1.1/">
+        <dc:title>Notes</dc:title><name>Ann</name><name>Bo</name>
+        <p xml:lang="fr">D<i>&eacute;j</i>à <ref to="page nine">vu</ref> ici</p></r>"#,
+    );
+    assert_eq!(xml.ok_text(), "Notes\nAnn\nBo\nDéjà vu ici\npage nine\n");
+    assert_eq!((xml.chunk("vu").locale.tag(), xml.chunk("nine").visibility), (Some("fr"), Visibility::Hidden));
+    assert_eq!(xml.shown(keys::TITLE), "Notes");
+}
