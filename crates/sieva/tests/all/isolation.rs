@@ -1,0 +1,191 @@
+//! What a misbehaving filter can and cannot do.
+
+use std::io::{BufRead, BufReader, ErrorKind};
+use std::net::TcpListener;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use sieva::{Engine, Isolation, Record, Request, Status};
+use sieva_testkit::zip;
+
+use crate::{document, engine};
+
+crate::tests![
+    each_failure_costs_one_document_and_keeps_its_text,
+    a_failure_in_an_attachment_costs_that_attachment,
+    endless_failures_in_attachments_end_the_file,
+    a_filter_reaches_nothing_outside,
+    a_large_dictionary_gets_one_retry,
+    a_slow_reader_causes_no_timeout,
+    workers_are_reused_unless_fresh_ones_are_asked_for,
+    a_worker_that_died_while_idle_costs_nothing,
+    a_stuck_worker_dies_with_its_host,
+    a_missing_worker_is_an_error_and_no_fallback,
+    without_isolation_a_panic_still_costs_one_document,
+];
+
+fn impatient() -> Engine {
+    engine(|options| (options.limits.stall, options.limits.time) = (Duration::from_secs(1), Duration::from_secs(3)))
+}
+
+fn obey(engine: &Engine, order: &str) -> Record {
+    engine.extract(document("a", format!("ROGUE {order}"))).unwrap()
+}
+
+fn worker_id(engine: &Engine) -> String {
+    obey(engine, "pid").text.replace("before ", "")
+}
+
+fn each_failure_costs_one_document_and_keeps_its_text() {
+    let engine = impatient();
+    for (order, status, cause) in [
+        ("abort", Status::Crashed, "SIGABRT"),
+        ("panic", Status::Crashed, "on purpose"),
+        ("recurse", Status::Crashed, "overflowed its stack"),
+        ("hang", Status::Timeout, "no progress"),
+        ("dawdle", Status::Timeout, "time limit"),
+        ("allocate", Status::Limit, "--memory-limit"),
+    ] {
+        let record = obey(&engine, order);
+        assert_eq!(
+            (record.status, record.text.as_str(), record.filter.as_str()),
+            (status, "before ", "rogue"),
+            "{order}"
+        );
+        assert!(record.warnings[0].message.contains(cause), "{order}: {:?}", record.warnings);
+        assert_eq!(engine.content(document("b.txt", "fine")).unwrap(), "fine");
+    }
+    assert_eq!(obey(&engine, "garble").status, Status::Crashed);
+    assert_eq!(obey(&engine, "print").text, "before printed");
+}
+
+fn a_failure_in_an_attachment_costs_that_attachment() {
+    let long = "words ".repeat(100_000);
+    let inner = zip([("c.txt", "three"), ("d", "ROGUE allocate"), ("e.txt", "five")]);
+    let members = [
+        ("a.txt", long.as_bytes()),
+        ("b", b"ROGUE abort"),
+        ("inner.zip", &inner),
+        ("f", b"ROGUE hang"),
+        ("g.txt", b"seven"),
+    ];
+    let outer = impatient().extract(document("outer.zip", zip(members))).unwrap();
+    let seen: Vec<_> =
+        outer.walk().map(|record| (record.inner.join("/"), record.status, record.text.as_str())).collect();
+    let expected = [
+        ("", Status::Ok, "a.txt\nb\ninner.zip\nf\ng.txt\n"),
+        ("a.txt", Status::Ok, &long),
+        ("b", Status::Crashed, "before "),
+        ("inner.zip", Status::Ok, "c.txt\nd\ne.txt\n"),
+        ("inner.zip/c.txt", Status::Ok, "three"),
+        ("inner.zip/d", Status::Limit, "before "),
+        ("inner.zip/e.txt", Status::Ok, "five"),
+        ("f", Status::Timeout, "before "),
+        ("g.txt", Status::Ok, "seven"),
+    ];
+    assert!(seen == expected.map(|(name, status, text)| (name.to_owned(), status, text)));
+}
+
+fn endless_failures_in_attachments_end_the_file() {
+    let record =
+        engine(|_| {}).extract(document("a.zip", zip((0..100).map(|n| (n.to_string(), "ROGUE abort"))))).unwrap();
+    assert_eq!((record.status, record.embedded.len()), (Status::Crashed, 12));
+}
+
+fn a_filter_reaches_nothing_outside() {
+    let (folder, listener) = (tempfile::tempdir().unwrap(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let [secret, written, spawned] = ["secret", "written", "spawned"].map(|name| folder.path().join(name));
+    std::fs::write(&secret, "swordfish").unwrap();
+    listener.set_nonblocking(true).unwrap();
+    // The same orders succeed without isolation, which shows that the test can fail.
+    for isolation in [Isolation::Worker, Isolation::None] {
+        let free = matches!(isolation, Isolation::None);
+        let engine = engine(|options| options.isolation = isolation);
+        assert_eq!(obey(&engine, &format!("read {}", secret.display())).text.contains("swordfish"), free);
+        obey(&engine, &format!("write {}", written.display()));
+        obey(&engine, &format!("spawn : > {}", spawned.display()));
+        obey(&engine, &format!("connect {}", listener.local_addr().unwrap()));
+        assert_eq!((written.exists(), spawned.exists()), (free, free));
+        assert_eq!(listener.accept().err().map(|error| error.kind()), (!free).then_some(ErrorKind::WouldBlock));
+        assert_eq!(obey(&engine, "environment").text != "before 0", free);
+    }
+}
+
+fn a_large_dictionary_gets_one_retry() {
+    let archive = || document("a.zip", zip([("a.txt", "one"), ("b", "ROGUE dictionary"), ("c.txt", "three")]));
+    assert_eq!(engine(|_| {}).content(archive()).unwrap(), "a.txt\none\nb\nbefore 150000000\nc.txt\nthree\n");
+    let refused = engine(|options| options.limits.retry_memory = 0).extract(archive()).unwrap();
+    assert_eq!(
+        refused.embedded.iter().map(|record| record.status).collect::<Vec<_>>(),
+        [Status::Ok, Status::Limit, Status::Ok]
+    );
+}
+
+fn a_slow_reader_causes_no_timeout() {
+    let mut chunks = impatient().chunks(document("a.txt", "word ".repeat(1 << 20)), Request::default()).unwrap();
+    chunks.next().unwrap();
+    std::thread::sleep(Duration::from_millis(3200));
+    assert!(chunks.by_ref().count() > 50);
+    assert_eq!(chunks.status(), Some(Status::Ok));
+}
+
+fn workers_are_reused_unless_fresh_ones_are_asked_for() {
+    let (warm, fresh) = (engine(|_| {}), engine(|options| options.fresh_workers = true));
+    let first = worker_id(&warm);
+    assert_eq!(first, worker_id(&warm));
+    assert_ne!(worker_id(&fresh), worker_id(&fresh));
+    warm.chunks(document("a", "ROGUE flood"), Request::default()).unwrap().next().unwrap();
+    assert!(!is_running(&first), "dropping a reading stops its filter");
+}
+
+fn a_worker_that_died_while_idle_costs_nothing() {
+    let engine = engine(|_| {});
+    assert!(
+        Command::new("/bin/sh").args(["-c", &format!("kill -9 {}", worker_id(&engine))]).status().unwrap().success()
+    );
+    assert_eq!(obey(&engine, "pid").status, Status::Ok);
+}
+
+fn is_running(process: &str) -> bool {
+    std::fs::read_to_string(format!("/proc/{process}/stat")).is_ok_and(|stat| !stat.contains(") Z"))
+}
+
+/// The host for [`a_stuck_worker_dies_with_its_host`]. Its worker is started by a thread that then ends.
+pub fn host_if_asked() {
+    if std::env::args().nth(1).as_deref() == Some("--host") {
+        let engine = engine(|_| {});
+        let worker = std::thread::scope(|scope| scope.spawn(|| worker_id(&engine)).join().unwrap());
+        assert_eq!(worker, worker_id(&engine));
+        let mut stuck = engine.chunks(document("a", "ROGUE hang"), Request::default()).unwrap();
+        println!("{worker}");
+        stuck.next();
+    }
+}
+
+fn a_stuck_worker_dies_with_its_host() {
+    let mut host = Command::new(std::env::current_exe().unwrap()).arg("--host").stdout(Stdio::piped()).spawn().unwrap();
+    let worker = BufReader::new(host.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    std::thread::sleep(Duration::from_millis(200));
+    assert!(is_running(&worker));
+    host.kill().and_then(|()| host.wait()).unwrap();
+    let gone = (0..500).any(|_| {
+        std::thread::sleep(Duration::from_millis(20));
+        !is_running(&worker)
+    });
+    assert!(gone);
+}
+
+fn a_missing_worker_is_an_error_and_no_fallback() {
+    for program in ["/no/such/sieva", "/bin/true"] {
+        let error = engine(|options| options.isolation = Isolation::Program(program.into()))
+            .extract(document("a", "x"))
+            .unwrap_err();
+        assert!(error.kind() == sieva::ErrorKind::Setup && error.to_string().contains(program), "{error}");
+    }
+}
+
+fn without_isolation_a_panic_still_costs_one_document() {
+    let engine = engine(|options| options.isolation = Isolation::None);
+    assert_eq!(obey(&engine, "panic").status, Status::Crashed);
+    assert_eq!(worker_id(&engine), std::process::id().to_string());
+}

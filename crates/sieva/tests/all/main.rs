@@ -1,0 +1,41 @@
+//! The library as its users see it, with real workers.
+
+mod isolation;
+mod markdown;
+mod registry;
+mod rogue;
+mod session;
+
+use libtest_mimic::{Arguments, Trial};
+use sieva::{Document, Engine, Options, Registry};
+
+/// Lists a module's tests for `main`.
+#[macro_export]
+macro_rules! tests {
+    ($($test:ident),* $(,)?) => {
+        pub const TESTS: &[(&str, fn())] = &[$((concat!(module_path!(), "::", stringify!($test)), $test)),*];
+    };
+}
+
+fn main() {
+    sieva::worker_main(Registry::builtin().register(rogue::Rogue));
+    isolation::host_if_asked();
+    let tests = [isolation::TESTS, markdown::TESTS, registry::TESTS, session::TESTS].concat();
+    let trial = |(name, test): (&str, fn())| {
+        Trial::test(name, move || {
+            test();
+            Ok(())
+        })
+    };
+    libtest_mimic::run(&Arguments::from_args(), tests.into_iter().map(trial).collect()).exit();
+}
+
+fn engine(change: impl FnOnce(&mut Options)) -> Engine {
+    let mut options = Options::default();
+    change(&mut options);
+    Engine::new(options).unwrap()
+}
+
+fn document(name: &str, bytes: impl AsRef<[u8]>) -> Document {
+    Document::from_bytes(bytes).named(name)
+}
