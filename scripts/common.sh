@@ -1,0 +1,42 @@
+# Sourced by the other scripts: moves to the project's root, and installs tools that are missing.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+export ROOT=$PWD
+export TARGET=${CARGO_TARGET_DIR:-$ROOT/target}
+# Tools that no package manager of the system provides are kept here between runs.
+export TOOLS=${SIEVA_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/sieva-tools}
+mkdir -p "$TOOLS"
+
+# need_debian PACKAGE...
+need_debian() {
+    local missing=() as_root=()
+    for package in "$@"; do
+        dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    command -v apt-get >/dev/null || { echo "install the equivalents of Debian's ${missing[*]}" >&2; return 1; }
+    [ "$(id -u)" = 0 ] || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# need_conda NAME SPEC... makes the conda-forge environment $TOOLS/NAME.
+need_conda() {
+    local prefix=$TOOLS/$1
+    shift
+    [ "$(cat "$prefix/.specs" 2>/dev/null)" != "$*" ] || return 0
+    command -v micromamba >/dev/null || { echo "install micromamba, which fetches $*" >&2; return 1; }
+    rm -rf "$prefix"
+    micromamba create -q -y -p "$prefix" -c conda-forge "$@" >&2
+    echo "$*" >"$prefix/.specs"
+}
+
+# need_python NAME REQUIREMENT... makes the virtual environment $TOOLS/NAME.
+need_python() {
+    local prefix=$TOOLS/$1
+    shift
+    [ "$(cat "$prefix/.specs" 2>/dev/null)" != "$*" ] || return 0
+    python3 -m venv --clear "$prefix"
+    "$prefix/bin/pip" install -q --disable-pip-version-check "$@" >&2
+    echo "$*" >"$prefix/.specs"
+}
