@@ -67,7 +67,10 @@ impl Filter for Wrapper {
 
     fn extract(&self, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
         let file = CompoundFile::open(input.source)?;
-        let wrapped = Wrapped::find(file.storage_of(input)?)?.ok_or_else(|| Error::wrong_format("not a wrapper"))?;
+        let Some(wrapped) = Wrapped::find(file.storage_of(input)?)? else {
+            sink.identify(Compound.name(), Compound.formats()[0].media_type);
+            return Compound.extract(input, sink);
+        };
         if wrapped.is_link() {
             sink.optional_property(keys::LINK_TARGET, wrapped.name());
             sink.linked_object(wrapped.name().unwrap_or_default());

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use sieva_core::Result;
+use sieva_drawing::{Numeral, bullet_character};
 use sieva_xml::{Element, Reader};
 
 use crate::styles::Styles;
@@ -21,8 +22,8 @@ pub(crate) struct ListStyle {
 
 #[derive(Clone, Default)]
 struct Level {
-    /// The first of the numerals, such as `1`, `a` or `I`. Bullets have none.
-    format: Option<char>,
+    /// Bullets have none.
+    format: Option<Numeral>,
     prefix: Box<str>,
     suffix: Box<str>,
     shown_levels: u8,
@@ -40,7 +41,7 @@ impl ListStyle {
                 let affix = || attribute.value().chars().take(64).collect();
                 match attribute.name {
                     b"level" => number = sieva_xml::parse_number(attribute.raw).unwrap_or(1),
-                    b"num-format" => level.format = attribute.value().chars().next(),
+                    b"num-format" => level.format = attribute.value().chars().next().map(numeral_of),
                     b"num-prefix" => level.prefix = affix(),
                     b"num-suffix" => level.suffix = affix(),
                     b"display-levels" => level.shown_levels = sieva_xml::parse_number(attribute.raw).unwrap_or(1),
@@ -50,9 +51,7 @@ impl ListStyle {
                 }
             }
             if let Some(bullet) = bullet {
-                // A private character means something only in its font.
-                let shown = if ('\u{E000}'..='\u{F8FF}').contains(&bullet) { '•' } else { bullet };
-                level = Level { prefix: shown.to_string().into(), ..Level::default() };
+                level = Level { prefix: bullet_character(bullet, "").to_string().into(), ..Level::default() };
             }
             if (1..=LEVELS).contains(&number) {
                 levels.resize(levels.len().max(number), Level::default());
@@ -81,7 +80,7 @@ impl ListStyle {
         if own.format.is_some() {
             let shown = (level + 1).saturating_sub(own.shown_levels.max(1).into())..=level;
             for (at, format) in shown.filter_map(|at| Some((at, self.levels[at].format?))) {
-                push_numeral(*counters[at].get_or_insert(start(at)), format, label);
+                format.write(*counters[at].get_or_insert(start(at)), label);
                 label.extend((at < level).then_some('.'));
             }
         }
@@ -89,8 +88,20 @@ impl ListStyle {
     }
 }
 
-fn push_numeral(number: u32, _format: char, label: &mut String) {
-    label.push_str(&number.to_string());
+/// The numerals whose first is given, as in `a` or `一, 二, 三, ...`.
+fn numeral_of(first: char) -> Numeral {
+    match first {
+        'a' => Numeral::LowerLetter,
+        'A' => Numeral::UpperLetter,
+        'i' => Numeral::LowerRoman,
+        'I' => Numeral::UpperRoman,
+        '0' => Numeral::DecimalZero,
+        '①' => Numeral::Circled,
+        '一' => Numeral::Ideographic,
+        '１' => Numeral::Digits("０１２３４５６７８９"),
+        '١' => Numeral::Digits("٠١٢٣٤٥٦٧٨٩"),
+        _ => Numeral::Decimal,
+    }
 }
 
 /// The lists that are open, and where earlier ones stopped.

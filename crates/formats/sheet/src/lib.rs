@@ -5,16 +5,21 @@
 //! heading, a table of its cells, its comments and drawings, and its headers and footers.
 
 mod number;
+mod package;
 mod sheet;
 mod spreadsheetml;
 mod strings;
 mod styles;
 mod xls;
+mod xlsb;
+mod xlsx;
 
 use sieva_core::Filter;
 
 pub use spreadsheetml::SpreadsheetMl;
 pub use xls::Xls;
+pub use xlsb::Xlsb;
+pub use xlsx::Xlsx;
 
 /// The filters of this crate.
-pub static FILTERS: &[&dyn Filter] = &[&Xls, &SpreadsheetMl];
+pub static FILTERS: &[&dyn Filter] = &[&Xlsx, &Xlsb, &Xls, &SpreadsheetMl];

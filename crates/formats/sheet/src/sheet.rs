@@ -1,5 +1,6 @@
 //! Writing one sheet to the sink, whichever format it was read from.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use sieva_core::{Cell, Context, Result, Role, Section, Sink, Visibility, WarningKind};
@@ -43,6 +44,8 @@ pub(crate) struct Sheet {
     pub(crate) hidden_columns: Hidden,
     /// Headers and footers, which wait for the end.
     margins: Vec<(Role, String)>,
+    /// The messages of data validations so far, which many ranges may share.
+    prompts: BTreeSet<String>,
     in_table: bool,
     displayed: String,
 }
@@ -123,6 +126,18 @@ impl Sheet {
         let written = sink.paragraph_as(Role::Comment, text.trim_ascii());
         sink.set_anchor(None);
         written
+    }
+
+    /// Writes a message that appears when a cell is selected or wrongly filled in.
+    pub(crate) fn prompt(&mut self, text: String, sink: &mut Sink<'_>) -> Result<()> {
+        if text.is_empty() || self.prompts.contains(&text) {
+            return Ok(());
+        }
+        self.comment(None, &text, sink)?;
+        if self.prompts.len() < 1000 && text.len() < 1000 {
+            self.prompts.insert(text);
+        }
+        Ok(())
     }
 
     /// Takes a header or footer with its codes. The variants for first and even pages often repeat it.

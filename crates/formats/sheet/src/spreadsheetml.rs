@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use sieva_core::{Cell, Filter, Format, Input, Result, Role, Signature, Sink, Source};
-use sieva_xml::{Element, Ns, Reader};
+use sieva_opc::ns::OOXML;
+use sieva_xml::{Element, Reader};
 
 use crate::number::{Epoch, builtin_code, serial_of};
 use crate::sheet::{Sheet, Value, Workbook};
 
 const SPREADSHEET_URI: &str = "urn:schemas-microsoft-com:office:spreadsheet";
-const NAMESPACES: &[(&str, Ns)] = &[];
 /// How much of the comments of a sheet may wait for the end of its table.
 const MAX_WAITING: usize = 8 << 20;
 
@@ -29,7 +29,7 @@ impl Filter for SpreadsheetMl {
     }
 
     fn extract(&self, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
-        let mut xml = Reader::new(input.source.reader(), NAMESPACES);
+        let mut xml = Reader::new(input.source.reader(), OOXML);
         let mut reader = WorkbookReader {
             book: Workbook::new(input.context),
             styles: HashMap::new(),
@@ -41,7 +41,9 @@ impl Filter for SpreadsheetMl {
         let mut sheets = 0;
         while let Some(element) = xml.child(1)? {
             match element.name {
-                b"DocumentProperties" | b"CustomDocumentProperties" => {}
+                b"DocumentProperties" | b"CustomDocumentProperties" => {
+                    sieva_opc::give_office_xml_properties(&mut xml, sink)?
+                }
                 b"ExcelWorkbook" => {
                     while let Some(setting) = xml.child(2)? {
                         if setting.name == b"Date1904" {
@@ -77,7 +79,7 @@ fn hidden_sheets(source: Source<'_>) -> std::collections::BTreeSet<u32> {
     let mut pieces = (0..source.len()).step_by(PIECE).map_while(|offset| source.bytes(offset, PIECE + 16).ok());
     let mut hidden = std::collections::BTreeSet::new();
     if pieces.any(|piece| mentions_one(&piece)) {
-        let (mut xml, mut sheets) = (Reader::new(source.reader(), NAMESPACES), 0u32);
+        let (mut xml, mut sheets) = (Reader::new(source.reader(), OOXML), 0u32);
         while let Ok(Some(element)) = xml.descendant(0) {
             sheets += u32::from(element.name == b"Worksheet");
             if element.name == b"Visible" && xml.element_text().is_ok_and(|state| state.trim().ends_with("Hidden")) {

@@ -1,6 +1,5 @@
 //! Pages, master pages, shapes, formulas and embedded objects: OpenDocument 1.3 part 3, 10, 13 and 16.9.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use sieva_core::{Error, Gap, Label, Result, Role, Section, Sink};
 use sieva_xml::{Element, Reader};
 
@@ -22,7 +21,15 @@ impl Walk<'_> {
                 None => {}
             },
             (DRAW, b"a") if sink.wants_links() => sink.link(&element.attribute(b"href").unwrap_or_default()),
-            (DRAW, b"enhanced-geometry" | b"layer-set" | b"page-thumbnail") | (SVG, _) => return Ok(Step::Skip),
+            // A chart notes in its table of data, as the description of an empty group, where the data came from.
+            (DRAW, b"g") if self.state.in_chart => return Ok(Step::Skip),
+            (DRAW, b"enhanced-geometry" | b"layer-set" | b"page-thumbnail") => return Ok(Step::Skip),
+            // What stands for a picture or a shape where it cannot be seen.
+            (SVG, b"title" | b"desc") => {
+                self.begin_aside(Role::Body, sink);
+                self.state.hide_if(true);
+                self.state.in_paragraph = true;
+            }
             (DRAW, _) => return Ok(self.begin_shape(element, sink)),
             (PRESENTATION, b"notes") if self.state.look.route == Route::Direct => self.begin_aside(Role::Note, sink),
             (PRESENTATION, b"header-decl" | b"footer-decl" | b"date-time-decl") => {
@@ -146,12 +153,8 @@ impl Walk<'_> {
         if !sink.wants_embedded() {
             return sink.embed_with(Label::named(name), |_, _| Ok(())).and_then(|()| xml.leave(depth));
         }
-        let (mut spool, mut waiting) = (self.context.spool(), Vec::new());
-        let decoded = xml.for_each_text(|text| {
-            waiting.extend(text.bytes().filter(|byte| !byte.is_ascii_whitespace()));
-            let bytes = BASE64_STANDARD.decode(waiting.drain(..waiting.len() / 4 * 4));
-            spool.push(&bytes.map_err(|_| Error::damaged("the object is not valid Base64"))?)
-        });
+        let mut spool = self.context.spool();
+        let decoded = sieva_opc::decode_base64(xml, &mut spool);
         sink.recover(&name, decoded)?;
         sink.attempt(&name, |sink| sieva_ole::embed_file(spool.source(), &name, sink))?;
         xml.leave(depth)

@@ -24,6 +24,7 @@ struct State {
     other_locales: [Locale; 2],
     in_paragraph: bool,
     in_list: bool,
+    in_chart: bool,
     /// Whether the shape is a title, so that its paragraphs are headings.
     in_title: bool,
 }
@@ -196,6 +197,11 @@ impl<'w> Walk<'w> {
             ) => Step::Skip,
             (OFFICE, b"font-face-decls" | b"font-decls" | b"change-info" | b"binary-data" | b"event-listeners") => {
                 Step::Skip
+            }
+            (OFFICE, b"chart") => {
+                self.enter(Ending::Nothing);
+                self.state.in_chart = true;
+                Step::Enter
             }
             (OFFICE, name) => {
                 // OpenOffice.org 1 names the kind in an attribute of the root.

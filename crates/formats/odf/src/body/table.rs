@@ -180,7 +180,11 @@ impl Walk<'_> {
             |raw: &[u8]| self.tables.is_sheet && is_plain_number && raw.len() > SHOWN_IN_FULL && !is_formatted();
         if let Some(value) = number.filter(|value| element.is_empty() || is_rounded(value.raw)) {
             self.tables.replaced_depth = Some(self.depth + 1);
-            self.write(&value.value(), sink)?;
+            // LibreOffice writes more digits than it takes to name the number.
+            let text = value.value();
+            let number =
+                text.parse().ok().filter(|number: &f64| is_plain_number && (1e-15..1e30).contains(&number.abs()));
+            self.write(&number.map_or(text, |number| number.to_string().into()), sink)?;
         }
         Ok(())
     }

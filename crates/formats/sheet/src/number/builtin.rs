@@ -1,7 +1,8 @@
 //! The formats that a workbook names by number alone.
 
-/// The code of a built-in format, as Excel shows it in US English. The numbers that East Asian and Thai editions use
-/// mean different things in each, so they get the nearest common form.
+/// The code of a built-in format, as Excel shows it in US English. Short dates follow the settings of the reader's
+/// machine and not the workbook, so they get the one form that nobody misreads. The numbers that East Asian and Thai
+/// editions use mean different things in each, and get the nearest common form.
 pub(crate) fn builtin_code(id: u32) -> &'static str {
     match id {
         1 | 59 => "0",
@@ -15,7 +16,7 @@ pub(crate) fn builtin_code(id: u32) -> &'static str {
         11 => "0.00E+00",
         12 | 69 => "# ?/?",
         13 | 70 => "# ??/??",
-        14 | 71 | 72 | 81 => "m/d/yyyy",
+        14 | 71 | 72 | 81 => "yyyy-mm-dd",
         15 | 73 => "d-mmm-yy",
         16 | 74 => "d-mmm",
         17 => "mmm-yy",
@@ -23,8 +24,8 @@ pub(crate) fn builtin_code(id: u32) -> &'static str {
         19 => "h:mm:ss AM/PM",
         20 | 32 | 34 | 75 => "h:mm",
         21 | 33 | 35 | 76 => "h:mm:ss",
-        22 | 77 => "m/d/yyyy h:mm",
-        27..=31 | 36 | 50..=58 => "yyyy/m/d",
+        22 | 77 => "yyyy-mm-dd hh:mm",
+        27..=31 | 36 | 50..=58 => "yyyy-mm-dd",
         37 | 38 => "#,##0_);(#,##0)",
         39 | 40 => "#,##0.00_);(#,##0.00)",
         41 => r#"#,##0;(#,##0);"-""#,

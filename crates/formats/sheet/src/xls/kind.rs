@@ -47,4 +47,5 @@ pub const OBJ: u16 = 0x005D;
 pub const TXO: u16 = 0x01B6;
 pub const DRAWING: u16 = 0x00EC;
 pub const HYPERLINK: u16 = 0x01B8;
+pub const VALIDATION: u16 = 0x01BE;
 pub const SERIES_TEXT: u16 = 0x100D;

@@ -17,7 +17,7 @@ const MAX_WAITING: usize = 16 << 20;
 
 pub(super) fn is_object(kind: u16) -> bool {
     use kind::*;
-    matches!(kind, HEADER | FOOTER | HEADER_FOOTER | NOTE | OBJ | TXO | DRAWING | HYPERLINK | SERIES_TEXT)
+    matches!(kind, HEADER | FOOTER | HEADER_FOOTER | NOTE | OBJ | TXO | DRAWING | HYPERLINK | VALIDATION | SERIES_TEXT)
 }
 
 /// What one record leaves for a later one.
@@ -94,6 +94,10 @@ impl Reader<'_> {
                         sheet.margin(role, &encoding.usual(&mut cursor)?);
                     }
                 }
+            }
+            kind::VALIDATION => {
+                cursor.skip(4)?;
+                (0..4).try_for_each(|_| sheet.prompt(encoding.usual(&mut cursor)?, sink))?;
             }
             kind::SERIES_TEXT => objects.chart_text(&encoding.short(cursor.skip(2)?)?, sheet, sink)?,
             kind::NOTE => {
