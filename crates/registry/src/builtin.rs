@@ -7,6 +7,7 @@ use sieva_core::Filter;
 pub(crate) static FAMILIES: &[&[&dyn Filter]] = &[
     // Documents.
     sieva_sheet::FILTERS,
+    sieva_slides::FILTERS,
     sieva_odf::FILTERS,
     // Containers.
     sieva_compound::FILTERS,

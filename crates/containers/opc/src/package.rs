@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashSet;
 use std::io::Read;
 
-use sieva_core::{Context, Error, Input, Result, Sink, Spool, WarningKind};
+use sieva_core::{Context, Error, Format, Input, Result, Signature, Sink, Spool, WarningKind};
 use sieva_xml::{Namespaces, Reader};
 use sieva_zip::{Archive, Entry};
 
@@ -128,6 +128,16 @@ impl<'a> Package<'a> {
         match &self.store {
             Store::Zip(_) => content_types::find(self.xml_with("[Content_Types].xml", &[]).ok()?, name).ok()?,
             Store::Flat(flat) => flat.find(name).map(|part| part.1.into()),
+        }
+    }
+
+    /// Sets the media type to that of the format which is [signed](Signature::PackageContentType) with the content
+    /// type of the main part, if one is.
+    pub fn give_media_type(&self, main: &Part<'_>, formats: &[Format], sink: &mut Sink<'_>) {
+        let Some(declared) = self.content_type(main.name()) else { return };
+        let fits = |signature: &Signature| matches!(signature, Signature::PackageContentType(main) if main.eq_ignore_ascii_case(&declared));
+        if let Some(format) = formats.iter().find(|format| format.signatures.iter().any(fits)) {
+            sink.set_media_type(format.media_type);
         }
     }
 

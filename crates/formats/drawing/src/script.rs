@@ -81,7 +81,17 @@ impl Script {
 
     /// Whether it must be played now, out of turn, to keep memory flat.
     pub fn is_full(&self) -> bool {
-        self.text.len() + size_of_val(self.steps.as_slice()) > MAX_SIZE
+        self.size() > MAX_SIZE
+    }
+
+    /// The memory it takes.
+    pub fn size(&self) -> usize {
+        self.text.len() + size_of_val(self.steps.as_slice())
+    }
+
+    /// Whether a span names a relationship.
+    pub fn has_references(&self, span: &Span) -> bool {
+        self.steps(span.clone()).any(|(step, _)| matches!(step, Step::Chart | Step::Diagram | Step::Object))
     }
 
     /// The steps of a span, with their strings.

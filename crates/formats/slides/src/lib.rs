@@ -1,0 +1,10 @@
+//! Presentations. Each slide is a section, with its title first and then its other shapes, its notes and its comments.
+
+mod pptx;
+
+use sieva_core::Filter;
+
+pub use pptx::Pptx;
+
+/// The filters of this crate.
+pub static FILTERS: &[&dyn Filter] = &[&Pptx];

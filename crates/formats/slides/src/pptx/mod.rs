@@ -1,0 +1,181 @@
+//! PresentationML (ECMA-376 part 1, 19).
+
+mod comments;
+mod order;
+mod shapes;
+mod templates;
+
+use sieva_core::{
+    Error, Filter, Format, Input, Locale, Result, Role, Section, Signature, Sink, Visibility, WarningKind,
+};
+use sieva_drawing::Canvas;
+use sieva_opc::ns::{A, P, R};
+use sieva_opc::{Package, Part};
+
+use self::comments::Authors;
+use self::shapes::{Page, PageKind};
+use self::templates::Templates;
+
+const MAIN_PART: &str = "ppt/presentation.xml";
+
+/// The filter for PowerPoint's XML formats.
+pub struct Pptx;
+
+macro_rules! variant {
+    ($media_type:literal, $extension:literal, $main:literal) => {
+        Format::new($media_type, &[$extension])
+            .signatures(&[Signature::PackageContentType($main), Signature::ZipMember(MAIN_PART)])
+    };
+}
+
+static FORMATS: &[Format] = &[
+    variant!(
+        "application/vnd.openxmlformats-officedocument.presentationml.presentation",
+        "pptx",
+        "application/vnd.openxmlformats-officedocument.presentationml.presentation.main+xml"
+    ),
+    variant!(
+        "application/vnd.openxmlformats-officedocument.presentationml.slideshow",
+        "ppsx",
+        "application/vnd.openxmlformats-officedocument.presentationml.slideshow.main+xml"
+    ),
+    variant!(
+        "application/vnd.openxmlformats-officedocument.presentationml.template",
+        "potx",
+        "application/vnd.openxmlformats-officedocument.presentationml.template.main+xml"
+    ),
+    variant!(
+        "application/vnd.ms-powerpoint.presentation.macroenabled.12",
+        "pptm",
+        "application/vnd.ms-powerpoint.presentation.macroEnabled.main+xml"
+    ),
+    variant!(
+        "application/vnd.ms-powerpoint.slideshow.macroenabled.12",
+        "ppsm",
+        "application/vnd.ms-powerpoint.slideshow.macroEnabled.main+xml"
+    ),
+    variant!(
+        "application/vnd.ms-powerpoint.template.macroenabled.12",
+        "potm",
+        "application/vnd.ms-powerpoint.template.macroEnabled.main+xml"
+    ),
+    variant!(
+        "application/vnd.ms-powerpoint.addin.macroenabled.12",
+        "ppam",
+        "application/vnd.ms-powerpoint.addin.macroEnabled.main+xml"
+    ),
+    Format::new("application/vnd.openxmlformats-officedocument.presentationml.slide", &["sldx", "sldm"])
+        .signatures(&[Signature::ZipMember(MAIN_PART), Signature::ZipMember("ppt/slides/slide1.xml")]),
+];
+
+impl Filter for Pptx {
+    fn name(&self) -> &str {
+        "pptx"
+    }
+
+    fn formats(&self) -> &[Format] {
+        FORMATS
+    }
+
+    fn extract(&self, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
+        let package = Package::open(input)?;
+        let main = package.main_part(MAIN_PART).or_else(|_| package.part(MAIN_PART))?;
+        package.give_media_type(&main, FORMATS, sink);
+        package.give_properties(sink)?;
+        if sink.wants_text() {
+            read_presentation(&main, sink)?;
+            package.report_damage(sink);
+        }
+        Ok(())
+    }
+}
+
+/// What the main part says.
+#[derive(Default)]
+struct Presentation {
+    /// The part of each slide in the list, if its relationship exists.
+    slides: Vec<Option<String>>,
+    /// The area of a slide.
+    area: f64,
+    locale: Locale,
+}
+
+impl Presentation {
+    fn read(&mut self, main: &Part<'_>) -> Result<()> {
+        let mut xml = main.xml()?;
+        if !xml.root()?.is(P, b"presentation") {
+            return Err(Error::damaged("the main part is not a presentation"));
+        }
+        while let Some(element) = xml.descendant(1)? {
+            match (element.ns, element.name) {
+                (P, b"sldId") => self.slides.push(element.attribute_in(R, b"id").and_then(|id| main.target(&id))),
+                (P, b"sldSz") => {
+                    self.area = [b"cx", b"cy"].map(|side| element.number(side).unwrap_or(0i64) as f64).iter().product();
+                }
+                (A, b"defRPr") if !self.locale.is_known() => {
+                    self.locale = Locale::from_tag(&element.attribute(b"lang").unwrap_or_default());
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+fn read_presentation(main: &Part<'_>, sink: &mut Sink<'_>) -> Result<()> {
+    let (package, mut presentation) = (main.package(), Presentation::default());
+    let listed = presentation.read(main);
+    let is_listed = sink.recover(main.name(), listed)?.is_some();
+    if presentation.slides.iter().all(Option::is_none) && !(is_listed && presentation.slides.is_empty()) {
+        let found = package.names(|name| name.starts_with("ppt/slides/slide") && name.ends_with(".xml"))?;
+        if found.is_empty() {
+            return Err(Error::damaged("the presentation's slides are missing"));
+        }
+        presentation.slides = found.into_iter().map(Some).collect();
+    }
+    sink.set_locale(presentation.locale);
+    let (mut templates, mut authors) = (Templates::default(), Authors::new(main));
+    for (name, number) in presentation.slides.iter().zip(1..) {
+        sink.set_section(Section::Slide(number));
+        sink.attempt(format_args!("slide {number}"), |sink| {
+            let slide = package.part(name.as_deref().ok_or_else(|| Error::damaged("its relationship is missing"))?)?;
+            let is_picture = read_slide(&slide, presentation.area, &mut templates, sink)?;
+            if is_picture {
+                sink.warn(WarningKind::NeedsOcr, format_args!("slide {number} is only a picture"));
+            }
+            comments::read(&slide, &mut authors, sink)?;
+            slide.embed_all(sink)
+        })?;
+    }
+    sink.set_section(Section::None);
+    if presentation.slides.is_empty() {
+        main.targets("slideMaster")
+            .try_for_each(|name| templates.load(package, name, PageKind::Master, sink).map(drop))?;
+    }
+    templates.give_text(sink)?;
+    main.embed_all(sink)
+}
+
+/// Gives a slide and its notes, and says whether the slide is only a picture.
+fn read_slide<'p>(slide: &Part<'p>, area: f64, templates: &mut Templates<'p>, sink: &mut Sink<'_>) -> Result<bool> {
+    let package = slide.package();
+    let layout = slide.targets("slideLayout").next().map(|name| templates.load(package, name, PageKind::Layout, sink));
+    let layout = layout.transpose()?.flatten();
+    let mut xml = slide.xml()?;
+    sink.set_visibility(Visibility::hidden_if(xml.root()?.flag(b"show") == Some(false)));
+    let mut page = Page::new(PageKind::Slide, layout.as_deref());
+    let given = page.give(&mut xml, &mut Canvas::new(slide, sink));
+    sink.recover(slide.name(), given)?;
+    drop(xml);
+    for name in slide.targets("notesSlide") {
+        sink.attempt(&name, |sink| {
+            let notes = package.part(name.as_str())?;
+            let mut xml = notes.xml()?;
+            xml.root()?;
+            sink.set_role(Role::Note);
+            Page::new(PageKind::Notes, None).give(&mut xml, &mut Canvas::new(&notes, sink))?;
+            notes.embed_all(sink)
+        })?;
+    }
+    Ok(!page.has_content && area > 0.0 && page.picture_area >= 0.8 * area)
+}
