@@ -2,8 +2,10 @@
 
 mod compound;
 mod harness;
+mod prose;
 mod zip;
 
 pub use compound::{compound, compound_with_classes};
 pub use harness::{Harness, Outcome, extract};
+pub use prose::{Prose, write_large};
 pub use zip::{zip, zip_stored};
