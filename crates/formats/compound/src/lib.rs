@@ -38,7 +38,10 @@ impl Filter for EncryptedPackage {
         }
         let package = storage.required_stream("EncryptedPackage")?;
         let plain = key?.decrypt(package.source(), input.context)?;
-        package.report_damage("EncryptedPackage", sink);
+        if !package.is_intact() {
+            // Some writers only get the length wrong. The package's own checksums will tell.
+            sink.warn(WarningKind::Repaired, "the encrypted package is shorter than it is said to be");
+        }
         sink.reopen(plain.source(), &Label::named(&input.label.name))
     }
 }

@@ -144,6 +144,6 @@ fn place(cursor: &mut Cursor<'_>, has_attributes: bool, is_graph: bool) -> Resul
     if !has_attributes {
         return Ok((at, cursor.u16()?.into()));
     }
-    let [_, format, _] = cursor.array()?;
-    Ok((at, if is_graph { u32::MAX } else { u32::from(format & 0x3F) }))
+    let [_, low, high] = cursor.array()?;
+    Ok((at, if is_graph { u16::from_le_bytes([low, high]).into() } else { u32::from(low & 0x3F) }))
 }

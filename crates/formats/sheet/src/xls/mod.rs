@@ -21,6 +21,7 @@ use records::Records;
 use text::{Continued, Encoding};
 
 const STREAMS: [&str; 2] = ["Workbook", "Book"];
+const GRAPH_FORMATS: u32 = 512;
 
 /// The `xls` filter.
 pub struct Xls;
@@ -171,6 +172,10 @@ impl<'a> Reader<'a> {
             _ => return Err(Error::damaged("the workbook does not start with a BOF record")),
         };
         self.is_graph = matches!(declared, 0x0580 | 0x0680);
+        if self.is_graph {
+            // Its cells name their format themselves.
+            (0..GRAPH_FORMATS).for_each(|id| _ = self.book.styles.add_style(id));
+        }
         if self.version == 8 {
             self.encoding = Encoding::Unicode;
         }
