@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use sieva_core::{Limits, Result};
 
-use crate::Service;
 use crate::process::ProcessWorker;
 use crate::thread::ThreadWorker;
 use crate::worker::Worker;
+use crate::{Service, os};
 
 /// Where filters run.
 pub enum Runner {
@@ -24,18 +24,37 @@ pub enum Runner {
     Thread(Arc<dyn Service>),
 }
 
+/// As many as the largest machines have cores.
+const MOST_IDLE: usize = 256;
+
 /// Starts workers as they are needed, and keeps those that finish cleanly.
 pub struct Pool {
+    origin: Arc<Origin>,
+    is_private: bool,
+    idle: Mutex<Vec<Box<dyn Worker>>>,
+}
+
+/// What a pool shares with its private pools.
+struct Origin {
     runner: Runner,
     limits: Limits,
-    idle: Mutex<Vec<Box<dyn Worker>>>,
-    most_idle: usize,
+    forker: os::Forker,
 }
 
 impl Pool {
-    /// A pool that keeps up to `most_idle` workers. With 0, no worker ever sees a second file.
-    pub fn new(runner: Runner, limits: Limits, most_idle: usize) -> Self {
-        Self { runner, limits, idle: Mutex::default(), most_idle }
+    /// A pool whose workers keep to `limits`.
+    pub fn new(runner: Runner, limits: Limits) -> Self {
+        Self {
+            origin: Origin { runner, limits, forker: os::Forker::default() }.into(),
+            is_private: false,
+            idle: Mutex::default(),
+        }
+    }
+
+    /// A pool that shares no worker with any other. Such pools come and go, so their workers are started in the
+    /// cheapest way that the platform has.
+    pub fn private(&self) -> Self {
+        Self { origin: self.origin.clone(), is_private: true, idle: Mutex::default() }
     }
 
     /// A worker that has finished an earlier job, if there is one.
@@ -45,16 +64,19 @@ impl Pool {
 
     /// A new worker with `memory` bytes.
     pub(crate) fn start(&self, memory: u64) -> Result<Box<dyn Worker>> {
-        let limits = Limits { memory, ..self.limits.clone() };
-        Ok(match &self.runner {
-            Runner::Process { program, setup } => Box::new(ProcessWorker::start(program, setup, &limits)?),
+        let Origin { runner, limits, forker } = &*self.origin;
+        let limits = Limits { memory, ..limits.clone() };
+        Ok(match runner {
+            Runner::Process { program, setup } => {
+                Box::new(ProcessWorker::start(program, self.is_private.then_some(forker), setup, &limits)?)
+            }
             Runner::Thread(service) => Box::new(ThreadWorker::start(service.clone(), &limits)?),
         })
     }
 
     pub(crate) fn put_back(&self, worker: Box<dyn Worker>) {
         let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        if idle.len() < self.most_idle {
+        if idle.len() < MOST_IDLE {
             idle.push(worker);
         }
     }

@@ -16,8 +16,6 @@ use crate::os::{self, SharedLayout};
 use crate::worker::{Death, Received, Worker};
 use crate::{Data, Job};
 
-/// The argument that makes a program a worker.
-pub(crate) const WORKER_ARGUMENT: &str = "--sieva-worker";
 /// A worker's answer to [`Hello`] when all is well. Host and worker must be of one release.
 pub(crate) const READY: &str = concat!("sieva ", env!("CARGO_PKG_VERSION"));
 
@@ -51,11 +49,11 @@ pub(crate) struct ProcessWorker {
 }
 
 impl ProcessWorker {
-    pub(crate) fn start(program: &Path, setup: &[u8], limits: &Limits) -> Result<Self> {
+    pub(crate) fn start(program: &Path, forker: Option<&os::Forker>, setup: &[u8], limits: &Limits) -> Result<Self> {
         let failed = |cause: &dyn std::fmt::Display| {
             Error::setup(format!("cannot start an isolated worker from {}: {cause}", program.display()))
         };
-        let process = os::Process::spawn(program, WORKER_ARGUMENT, limits).map_err(|error| failed(&error))?;
+        let process = os::Process::spawn(program, forker, limits).map_err(|error| failed(&error))?;
         let (message, inbox) = (Vec::new(), vec![0; STAGING_SIZE]);
         let mut worker = Self { process, message, inbox, filled: 0, frames: 0..0, sequence: 0, salvaged: true };
         let scratch = scratch_file(limits);
@@ -118,7 +116,10 @@ impl ProcessWorker {
         } else if log.contains("has overflowed its stack") {
             Death::Crashed("the filter overflowed its stack".into())
         } else {
-            Death::Crashed(format!("the worker ended with {ending}"))
+            Death::Crashed(format!(
+                "the worker ended unexpectedly{}",
+                ending.map(|how| format!(" ({how})")).unwrap_or_default()
+            ))
         }
     }
 }

@@ -8,7 +8,7 @@ use sieva_core::frame::{BATCH_HEADER, Transport};
 use sieva_core::{ReadAt, Source};
 
 use crate::job::Bench;
-use crate::process::{Hello, Order, READY, WORKER_ARGUMENT};
+use crate::process::{Hello, Order, READY};
 use crate::{Service, os};
 
 /// A file up to the first size is read whole, and up to the second it is mapped. A larger one is read in pieces, since
@@ -20,7 +20,7 @@ const MAP_WHOLE: u64 = 32 << 20;
 ///
 /// `service` is given the pool's `setup`. It runs before confinement, and no document has been seen by then.
 pub fn serve_if_worker<S: Service>(service: impl FnOnce(&[u8]) -> Result<S, String>) {
-    if std::env::args_os().nth(1).is_some_and(|argument| argument == WORKER_ARGUMENT) {
+    if std::env::args_os().nth(1).is_some_and(|argument| argument == os::WORKER_ARGUMENT) {
         // A panic's message travels in the document's warning.
         std::panic::set_hook(Box::new(|_| {}));
         let ended = serve(service);

@@ -25,8 +25,6 @@ pub struct Options {
     pub exclude_hidden: bool,
     /// Bring in tracked deletions.
     pub include_deleted: bool,
-    /// Give every file a worker that has seen no other. Slower, but one document then cannot watch the next.
-    pub fresh_workers: bool,
 }
 
 /// Where filters run.
@@ -49,9 +47,6 @@ pub struct Engine {
     pool: Arc<Pool>,
 }
 
-/// As many idle workers as the largest machines have cores.
-const MOST_IDLE_WORKERS: usize = 256;
-
 impl Engine {
     /// An engine with these options. Workers start as they are needed. If they cannot be confined, reading fails with
     /// [`ErrorKind::Setup`](crate::ErrorKind::Setup); it never goes on without isolation.
@@ -64,8 +59,7 @@ impl Engine {
             Isolation::Program(program) => process(program.clone()),
             Isolation::None => Runner::Thread(Arc::new(Tasks::new(&options.config)?)),
         };
-        let most_idle = if options.fresh_workers { 0 } else { MOST_IDLE_WORKERS };
-        Ok(Self { pool: Pool::new(runner, options.limits.clone(), most_idle).into(), options: options.into() })
+        Ok(Self { pool: Pool::new(runner, options.limits.clone()).into(), options: options.into() })
     }
 
     /// An engine that shares this one's workers and reads with other passwords, depth, time limits or choice of text.
@@ -75,6 +69,12 @@ impl Engine {
         change(&mut options);
         options.limits.memory = self.options.limits.memory;
         Self { options: options.into(), pool: self.pool.clone() }
+    }
+
+    /// An engine with the same options, whose workers have seen no other document and end with it. A server takes one
+    /// for each request, so that a document that takes over its worker can never watch another user's.
+    pub fn with_own_workers(&self) -> Self {
+        Self { options: self.options.clone(), pool: self.pool.private().into() }
     }
 
     /// The options in force.

@@ -3,6 +3,7 @@
 //! - `Process`, the host's handle on a worker: `spawn`, `send` (bytes and open files), `receive` (waiting at most a
 //!   tick), `shared` and `wait` (which kills it first). The worker inherits no environment and no other open files, and
 //!   dies with the host.
+//! - `Forker`, state that lets `spawn` start many short-lived workers cheaply. It may be empty.
 //! - `Link`, the worker's end: `open`, `receive`, and a [`Transport`](sieva_core::frame::Transport).
 //! - `confine`, which takes away everything else.
 //! - `map`, a read-only mapping of a file, and `memory_file`, an unnamed file kept in memory.
@@ -14,7 +15,10 @@ use sieva_core::frame::STAGING_SIZE;
 #[cfg(unix)]
 mod unix;
 #[cfg(unix)]
-pub(crate) use unix::{Link, Process, confine, map, memory_file};
+pub(crate) use unix::{Forker, Link, Process, confine, map, memory_file};
+
+/// The first argument of a program that is to be a worker.
+pub(crate) const WORKER_ARGUMENT: &str = "--sieva-worker";
 
 /// The memory that a worker shares with its host: the staging buffer, a progress counter, and the worker's standard
 /// error. The host reads it only when the worker is silent or dead.

@@ -37,16 +37,20 @@ fn worker_id(engine: &Engine) -> String {
 }
 
 fn each_failure_costs_one_document_and_keeps_its_text() {
-    let engine = impatient();
+    // Workers of one's own are forked, and the others started anew.
+    [impatient(), impatient().with_own_workers()].iter().for_each(survives_each_failure);
+}
+
+fn survives_each_failure(engine: &Engine) {
     for (order, status, cause) in [
-        ("abort", Status::Crashed, "SIGABRT"),
+        ("abort", Status::Crashed, "the worker ended"),
         ("panic", Status::Crashed, "on purpose"),
         ("recurse", Status::Crashed, "overflowed its stack"),
         ("hang", Status::Timeout, "no progress"),
         ("dawdle", Status::Timeout, "time limit"),
         ("allocate", Status::Limit, "--memory-limit"),
     ] {
-        let record = obey(&engine, order);
+        let record = obey(engine, order);
         assert_eq!(
             (record.status, record.text.as_str(), record.filter.as_str()),
             (status, "before ", "rogue"),
@@ -55,8 +59,8 @@ fn each_failure_costs_one_document_and_keeps_its_text() {
         assert!(record.warnings[0].message.contains(cause), "{order}: {:?}", record.warnings);
         assert_eq!(engine.content(document("b.txt", "fine")).unwrap(), "fine");
     }
-    assert_eq!(obey(&engine, "garble").status, Status::Crashed);
-    assert_eq!(obey(&engine, "print").text, "before printed");
+    assert_eq!(obey(engine, "garble").status, Status::Crashed);
+    assert_eq!(obey(engine, "print").text, "before printed");
 }
 
 fn a_failure_in_an_attachment_costs_that_attachment() {
@@ -98,9 +102,8 @@ fn a_filter_reaches_nothing_outside() {
     std::fs::write(&secret, "swordfish").unwrap();
     listener.set_nonblocking(true).unwrap();
     // The same orders succeed without isolation, which shows that the test can fail.
-    for isolation in [Isolation::Worker, Isolation::None] {
-        let free = matches!(isolation, Isolation::None);
-        let engine = engine(|options| options.isolation = isolation);
+    let unconfined = engine(|options| options.isolation = Isolation::None);
+    for (engine, free) in [(engine(|_| {}), false), (engine(|_| {}).with_own_workers(), false), (unconfined, true)] {
         assert_eq!(obey(&engine, &format!("read {}", secret.display())).text.contains("swordfish"), free);
         obey(&engine, &format!("write {}", written.display()));
         obey(&engine, &format!("spawn : > {}", spawned.display()));
@@ -130,10 +133,11 @@ fn a_slow_reader_causes_no_timeout() {
 }
 
 fn workers_are_reused_unless_fresh_ones_are_asked_for() {
-    let (warm, fresh) = (engine(|_| {}), engine(|options| options.fresh_workers = true));
+    let warm = engine(|_| {});
     let first = worker_id(&warm);
     assert_eq!(first, worker_id(&warm));
-    assert_ne!(worker_id(&fresh), worker_id(&fresh));
+    let others = [warm.with_own_workers(), warm.with_own_workers()].map(|own| worker_id(&own));
+    assert!(others[0] != others[1] && !others.contains(&first));
     warm.chunks(document("a", "ROGUE flood"), Request::default()).unwrap().next().unwrap();
     assert!(!is_running(&first), "dropping a reading stops its filter");
 }

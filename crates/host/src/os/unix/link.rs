@@ -1,14 +1,13 @@
 //! A worker's connection to its host.
 
 use std::fs::File;
-use std::io::{self, IoSliceMut, Write};
-use std::mem::MaybeUninit;
+use std::io::{self, Write};
 use std::os::fd::AsFd;
 
-use rustix::net::{RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, recvmsg};
 use sieva_core::frame::{STAGING_SIZE, Transport};
 
-use super::system;
+use super::socket::receive;
+use super::{forker, system};
 use crate::os::{Shared, SharedLayout};
 
 /// Orders come on standard input, and the first byte there brings the socket for results.
@@ -20,6 +19,9 @@ impl Link {
     #[allow(unsafe_code)]
     pub(crate) fn open() -> io::Result<(Self, Shared)> {
         system::close_inherited_files()?;
+        if std::env::args_os().nth(2).is_some_and(|argument| argument == forker::ARGUMENT) {
+            forker::fork_on_demand()?;
+        }
         system::die_when_closed(io::stdout().as_fd())?;
         let mut files = Vec::new();
         receive(&mut [0], &mut files)?;
@@ -35,19 +37,6 @@ impl Link {
     pub(crate) fn receive(&mut self, buffer: &mut [u8], files: &mut Vec<File>) -> io::Result<usize> {
         receive(buffer, files)
     }
-}
-
-fn receive(buffer: &mut [u8], files: &mut Vec<File>) -> io::Result<usize> {
-    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
-    let mut control = RecvAncillaryBuffer::new(&mut space);
-    let receive = || recvmsg(io::stdin(), &mut [IoSliceMut::new(buffer)], &mut control, RecvFlags::empty());
-    let count = rustix::io::retry_on_intr(receive)?.bytes;
-    for message in control.drain() {
-        if let RecvAncillaryMessage::ScmRights(descriptors) = message {
-            files.extend(descriptors.map(File::from));
-        }
-    }
-    Ok(count)
 }
 
 impl Transport for Link {

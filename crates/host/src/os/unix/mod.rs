@@ -1,13 +1,16 @@
 //! Workers on Unix. A worker's three standard descriptors are its socket, its lifeline and its shared memory.
 
+mod forker;
 mod link;
 #[cfg(target_os = "linux")]
 mod linux;
 mod process;
+mod socket;
 
 use std::fs::File;
 use std::io;
 
+pub(crate) use forker::Forker;
 pub(crate) use link::Link;
 #[cfg(target_os = "linux")]
 use linux as system;

@@ -1,36 +1,34 @@
 //! The host's handle on a worker process.
 
 use std::fs::File;
-use std::io::{self, IoSlice, PipeWriter, Read, Seek, SeekFrom};
-use std::mem::MaybeUninit;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::io::{self, PipeWriter, Read, Seek, SeekFrom};
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command};
 use std::time::Duration;
 
-use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, sendmsg};
 use sieva_core::Limits;
 
-use super::system;
-use crate::os::SharedLayout;
+use super::socket::send;
+use super::{Forker, system};
+use crate::os::{SharedLayout, WORKER_ARGUMENT};
 use crate::worker::TICK;
 
 pub(crate) struct Process {
-    child: Child,
-    /// After a `fork`, the child is still its first parent's to stop.
-    parent: u32,
+    /// A worker that a [`Forker`] started is no child of ours.
+    child: Option<OwnChild>,
     /// One socket for each direction. On a single one, the worker's taking a job would wake the host for nothing.
     orders: UnixStream,
     results: UnixStream,
     shared: File,
     /// Never written to. When it closes, the kernel kills the worker, even one that is stuck in a loop.
-    _lifeline: PipeWriter,
+    lifeline: Option<PipeWriter>,
 }
 
 impl Process {
-    pub(crate) fn spawn(program: &Path, argument: &str, _: &Limits) -> io::Result<Self> {
+    pub(crate) fn spawn(program: &Path, forker: Option<&Forker>, _: &Limits) -> io::Result<Self> {
         let ((orders, far_orders), (results, far_results)) = (UnixStream::pair()?, UnixStream::pair()?);
         // A timeout on the socket costs less than a `poll` before each read.
         results.set_read_timeout(Some(TICK))?;
@@ -39,16 +37,17 @@ impl Process {
         let (far_lifeline, lifeline) = io::pipe()?;
         let mut shared = system::shared_file(SharedLayout::SIZE as u64)?;
         shared.seek(SeekFrom::Start(SharedLayout::LOG as u64))?;
-        // In a process group of its own, a worker is not taken for crashed when the terminal interrupts its host.
-        let child = Command::new(program)
-            .arg(argument)
-            .env_clear()
-            .process_group(0)
-            .stdin(OwnedFd::from(far_orders))
-            .stdout(far_lifeline)
-            .stderr(shared.try_clone()?)
-            .spawn()?;
-        Ok(Self { child, parent: std::process::id(), orders, results, shared, _lifeline: lifeline })
+        let child = match forker {
+            Some(forker) => {
+                forker.fork(program, [far_orders.as_fd(), far_lifeline.as_fd(), shared.as_fd()]).map(|()| None)?
+            }
+            None => {
+                let mut command = worker_command(program);
+                command.stdin(OwnedFd::from(far_orders)).stdout(far_lifeline).stderr(shared.try_clone()?);
+                Some(OwnChild::spawn(&mut command)?)
+            }
+        };
+        Ok(Self { child, orders, results, shared, lifeline: Some(lifeline) })
     }
 
     pub(crate) fn send(&mut self, bytes: &[u8], files: &[&File]) -> io::Result<()> {
@@ -68,31 +67,42 @@ impl Process {
         &self.shared
     }
 
-    /// Kills the worker if it still runs, and says how it ended.
-    pub(crate) fn wait(&mut self) -> String {
-        _ = self.child.kill();
-        self.child.wait().map_or_else(|error| error.to_string(), |status| status.to_string())
+    /// Kills the worker if it still runs, and says how it ended if that can be known.
+    pub(crate) fn wait(&mut self) -> Option<String> {
+        self.lifeline = None;
+        self.child.as_mut()?.stop()
     }
 }
 
-impl Drop for Process {
+pub(super) fn worker_command(program: &Path) -> Command {
+    let mut command = Command::new(program);
+    // In a process group of its own, a worker is not taken for crashed when the terminal interrupts its host.
+    command.arg(WORKER_ARGUMENT).env_clear().process_group(0);
+    command
+}
+
+/// A child that is stopped when it is dropped.
+pub(super) struct OwnChild {
+    child: Child,
+    /// After a `fork`, the child is still its first parent's to stop.
+    parent: u32,
+}
+
+impl OwnChild {
+    pub(super) fn spawn(command: &mut Command) -> io::Result<Self> {
+        Ok(Self { child: command.spawn()?, parent: std::process::id() })
+    }
+
+    fn stop(&mut self) -> Option<String> {
+        _ = self.child.kill();
+        self.child.wait().ok().map(|status| status.to_string())
+    }
+}
+
+impl Drop for OwnChild {
     fn drop(&mut self) {
         if self.parent == std::process::id() {
-            self.wait();
+            self.stop();
         }
     }
-}
-
-fn send(socket: &UnixStream, mut bytes: &[u8], descriptors: &[BorrowedFd<'_>]) -> io::Result<()> {
-    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
-    let mut control = SendAncillaryBuffer::new(&mut space);
-    if !descriptors.is_empty() {
-        control.push(SendAncillaryMessage::ScmRights(descriptors));
-    }
-    while !bytes.is_empty() {
-        let send = || sendmsg(socket, &[IoSlice::new(bytes)], &mut control, system::SEND_FLAGS);
-        bytes = &bytes[rustix::io::retry_on_intr(send)?..];
-        control.clear();
-    }
-    Ok(())
 }
