@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{check, chunks, extract, filters, props, unpack};
+use commands::{check, chunks, extract, filters, props, scan, unpack};
 use failure::Outcome;
 
 /// Gets the text and the properties out of any document, safely.
@@ -45,6 +45,8 @@ enum Command {
     Filters(filters::Filters),
     /// Test that filters keep the IFilter contract on these files, like ifilttst
     Check(check::Check),
+    /// Look for phrases, patterns and properties, also in hidden text and attachments
+    Scan(scan::Scan),
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -66,6 +68,7 @@ fn run(command: Command) -> Outcome {
         Command::Props(command) => command.run(),
         Command::Filters(command) => command.run(),
         Command::Check(command) => command.run(),
+        Command::Scan(command) => command.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "sieva", &mut script);

@@ -154,6 +154,15 @@ pub enum Visibility {
 }
 
 impl Visibility {
+    /// The name used in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Shown => "shown",
+            Self::Hidden => "hidden",
+            Self::Deleted => "deleted",
+        }
+    }
+
     /// Hidden if `hidden`, otherwise shown.
     pub fn hidden_if(hidden: bool) -> Self {
         if hidden { Self::Hidden } else { Self::Shown }
@@ -192,6 +201,41 @@ pub struct Cell {
     pub row: u32,
     /// The column, from 0.
     pub column: u32,
+}
+
+impl Cell {
+    /// The cell after a tab in a table's text.
+    pub fn next_in_row(self) -> Self {
+        Self { column: self.column.saturating_add(1), ..self }
+    }
+
+    /// The cell after a line end in a table's text.
+    pub fn first_in_next_row(self) -> Self {
+        Self { row: self.row.saturating_add(1), column: 0 }
+    }
+}
+
+/// The embedded document, the page, slide or sheet, and the cell, in words: `in a.xlsx, sheet Costs, cell B2`.
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts = [
+            (!self.inner.is_empty()).then(|| format!("in {}", self.inner.join(" > "))),
+            (self.section != Section::None).then(|| self.section.to_string()),
+            self.cell.map(|cell| format!("cell {cell}")),
+        ];
+        f.write_str(&parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+    }
+}
+
+impl fmt::Display for Section {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::None => Ok(()),
+            Self::Page(page) => write!(f, "page {page}"),
+            Self::Slide(slide) => write!(f, "slide {slide}"),
+            Self::Sheet(sheet) => write!(f, "sheet {sheet}"),
+        }
+    }
 }
 
 impl fmt::Display for Cell {

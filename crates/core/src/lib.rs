@@ -51,7 +51,7 @@ pub use locale::Locale;
 pub use outcome::{Status, Warning, WarningKind};
 pub use property::{DateTime, Property, PropertyId, PropertyKey, Value, ValueType, keys};
 pub use request::{InitFlags, Request};
-pub use sink::{Gap, Sink};
+pub use sink::{Gap, Sink, is_word_character};
 pub use source::{ReadAt, Source, SourceReader};
 pub use spool::{Scratch, Spool};
 pub use uuid::{Uuid, uuid};

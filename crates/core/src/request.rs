@@ -37,6 +37,25 @@ bitflags::bitflags! {
     }
 }
 
+impl InitFlags {
+    /// Parses names or numbers, separated by commas, bars or spaces, in any letter case.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let flag = |word: &str| {
+            let name = word.to_ascii_uppercase().replace('-', "_");
+            let number = name.strip_prefix("0X").map_or_else(|| name.parse(), |digits| u32::from_str_radix(digits, 16));
+            let named = || Self::from_name(name.strip_prefix("IFILTER_INIT_").unwrap_or(&name));
+            number.ok().and_then(Self::from_bits).or_else(named).ok_or_else(|| {
+                let names: Vec<_> = Self::all().iter_names().map(|(name, _)| name).collect();
+                format!("'{word}' is no flag; the flags are {}", names.join(", "))
+            })
+        };
+        text.split([',', '|', ' '])
+            .filter(|word| !word.is_empty() && !word.eq_ignore_ascii_case("none"))
+            .map(flag)
+            .collect()
+    }
+}
+
 /// What to extract. The default is the text alone.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Request {

@@ -23,7 +23,8 @@
 //! | [`load`](Engine::load) | a [`Session`], with the five methods of `IFilter` |
 //! | [`events`](Engine::events) | the borrowed stream that all of the above are made from |
 //!
-//! [`render`] writes events as text, Markdown or JSON, and [`batch`] reads many files at once. To write a filter, see
+//! [`render`] writes events as text, Markdown or JSON, [`batch`] reads many files at once, and [`scan`] looks
+//! for phrases and properties. To write a filter, see
 //! [`filter`].
 
 pub mod batch;
@@ -31,6 +32,7 @@ mod document;
 mod engine;
 mod record;
 pub mod render;
+pub mod scan;
 pub mod session;
 mod stream;
 mod worker;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use sieva::render::json::{self, Json};
 use sieva::render::{Printable, Renderer, write_printable};
-use sieva::{Chunk, Content, Event, InitFlags, PropertyKey, Request, Section, WarningKind};
+use sieva::{Chunk, Content, Event, InitFlags, PropertyKey, Request, WarningKind};
 
 use super::{output, render};
 use crate::failure::{Outcome, success_if, tell};
@@ -35,7 +35,7 @@ pub struct Chunks {
 #[derive(Args)]
 pub struct InitOptions {
     /// IFILTER_INIT flags, as names separated by commas or as a number [default: the text and all properties]
-    #[arg(long, value_name = "FLAGS", value_parser = flags)]
+    #[arg(long, value_name = "FLAGS", value_parser = InitFlags::parse)]
     flags: Vec<InitFlags>,
 
     /// Give only this attribute: a name such as System.Title, or {GUID}/ID. May be repeated. The text is
@@ -54,22 +54,6 @@ impl InitOptions {
         };
         (!self.flags.is_empty() || !self.attributes.is_empty()).then_some(request)
     }
-}
-
-fn flags(text: &str) -> Result<InitFlags, String> {
-    let flag = |word: &str| {
-        let name = word.to_ascii_uppercase().replace('-', "_");
-        let number = name.strip_prefix("0X").map_or_else(|| name.parse(), |digits| u32::from_str_radix(digits, 16));
-        let named = || InitFlags::from_name(name.strip_prefix("IFILTER_INIT_").unwrap_or(&name));
-        number.ok().and_then(InitFlags::from_bits).or_else(named).ok_or_else(|| {
-            let names: Vec<_> = InitFlags::all().iter_names().map(|(name, _)| name).collect();
-            format!("'{word}' is no flag; the flags are {}", names.join(", "))
-        })
-    };
-    text.split([',', '|', ' '])
-        .filter(|word| !word.is_empty() && !word.eq_ignore_ascii_case("none"))
-        .map(flag)
-        .collect()
 }
 
 impl Chunks {
@@ -107,14 +91,7 @@ impl Renderer for Dump {
 fn describe(chunk: &Chunk<'_>, out: &mut dyn Write) -> io::Result<()> {
     let mut facts = vec![chunk.attribute().to_string(), format!("break {:?}", chunk.break_before).to_lowercase()];
     facts.push(format!("locale {} ({})", chunk.locale.tag().unwrap_or("unknown"), chunk.locale.lcid()));
-    facts.extend((!chunk.location.inner.is_empty()).then(|| format!("in {}", chunk.location.inner.join(" > "))));
-    facts.extend(match &chunk.location.section {
-        Section::None => None,
-        Section::Page(page) => Some(format!("page {page}")),
-        Section::Slide(slide) => Some(format!("slide {slide}")),
-        Section::Sheet(sheet) => Some(format!("sheet {sheet}")),
-    });
-    facts.extend(chunk.location.cell.map(|cell| format!("cell {cell}")));
+    facts.extend(Some(chunk.location.to_string()).filter(|place| !place.is_empty()));
     let content = match &chunk.content {
         Content::Value(property) => format!("VALUE: {}\n\n", property.value),
         Content::Text(text) => {
@@ -124,7 +101,7 @@ fn describe(chunk: &Chunk<'_>, out: &mut dyn Write) -> io::Result<()> {
                     .level()
                     .map_or_else(|| chunk.role.name().into(), |level| format!("{} {level}", chunk.role.name())),
             );
-            facts.push(format!("{:?}", chunk.visibility).to_lowercase());
+            facts.push(chunk.visibility.name().into());
             format!("{}\n\n", text.trim_end_matches('\n'))
         }
     };

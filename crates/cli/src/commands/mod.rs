@@ -5,6 +5,7 @@ pub mod chunks;
 pub mod extract;
 pub mod filters;
 pub mod props;
+pub mod scan;
 pub mod unpack;
 
 use std::io::{self, BufWriter, Write};

@@ -3,10 +3,9 @@
 use std::io::{self, Write};
 
 use clap::Args;
-use serde::Serialize;
-use sieva::render::json::{self, Json};
+use sieva::render::json::{self, PropertiesOf};
 use sieva::render::{Printable, Renderer};
-use sieva::{Event, Properties, Record, Request, Status, Warning};
+use sieva::{Event, Record, Request};
 
 use super::{for_each_file, render};
 use crate::failure::{Outcome, success_if};
@@ -48,16 +47,6 @@ struct Listing {
     with_path: bool,
 }
 
-#[derive(Serialize)]
-struct Line<'a> {
-    path: &'a str,
-    content_type: &'a str,
-    #[serde(flatten)]
-    properties: Json<'a, Properties>,
-    status: Status,
-    warnings: Json<'a, [Warning]>,
-}
-
 impl Renderer for Listing {
     fn request(&self) -> Request {
         Request::properties()
@@ -66,19 +55,9 @@ impl Renderer for Listing {
     fn render(&mut self, event: Event<'_>, out: &mut dyn Write) -> io::Result<()> {
         let ended = matches!(event, Event::End(_));
         self.record.take_in(event);
-        let Record { path, content_type, properties, status, warnings, .. } = &self.record;
         match (ended, self.json) {
             (false, _) => Ok(()),
-            (true, true) => {
-                let line = Line {
-                    path,
-                    content_type,
-                    properties: Json(properties),
-                    status: *status,
-                    warnings: Json(warnings),
-                };
-                json::write_line(&line, out)
-            }
+            (true, true) => json::write_line(&PropertiesOf(&self.record), out),
             (true, false) => self.write_table(out),
         }
     }

@@ -1,12 +1,11 @@
 //! `sieva unpack`.
 
-use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use sieva::render::{Printable, Renderer};
+use sieva::render::{Printable, Renderer, SafeNames};
 use sieva::{Event, Request};
 
 use super::{output, render};
@@ -14,10 +13,6 @@ use crate::failure::{Failure, Outcome, success_if};
 use crate::inputs::open;
 use crate::options::ReadOptions;
 use crate::report::{Report, ReportOptions};
-
-/// File systems allow 255 bytes, and a number may have to be added.
-const LONGEST_STEM: usize = 200;
-const LONGEST_EXTENSION: usize = 16;
 
 #[derive(Args)]
 #[command(
@@ -41,7 +36,7 @@ impl Unpack {
         let (engine, report, mut out) = (self.read.engine()?, Report::new(&ReportOptions::default(), false), output()?);
         fs::create_dir_all(&self.output)
             .map_err(|error| Failure::Other(format!("{}: {error}", self.output.display())))?;
-        let mut saver = Saver { folder: &self.output, name: String::new(), file: None, taken: HashMap::new() };
+        let mut saver = Saver { folder: &self.output, name: String::new(), file: None, names: SafeNames::default() };
         render(&engine, (open(&self.file, &engine), true), &mut saver, &report, &mut out)?;
         out.flush()?;
         success_if(report.finish(false))
@@ -53,8 +48,7 @@ struct Saver<'a> {
     /// The name of the document that has last started, and its file once its bytes have begun.
     name: String,
     file: Option<File>,
-    /// The last number given to each name that has come more than once.
-    taken: HashMap<(String, String), u32>,
+    names: SafeNames,
 }
 
 impl Renderer for Saver<'_> {
@@ -82,48 +76,13 @@ impl Renderer for Saver<'_> {
 impl Saver<'_> {
     /// Creates a file that did not exist, and so follows no link.
     fn create(&mut self) -> io::Result<(PathBuf, File)> {
-        let name = safe_name(&self.name);
-        let mut number = self.taken.get(&name).map_or(1, |last| last + 1);
         loop {
-            let (stem, extension) = &name;
-            let path = self.folder.join(if number == 1 {
-                format!("{stem}{extension}")
-            } else {
-                format!("{stem}-{number}{extension}")
-            });
+            let path = self.folder.join(self.names.next_for(&self.name));
             match File::create_new(&path) {
-                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
                 Err(error) => return Err(io::Error::other(format!("{}: {error}", path.display()))),
-                Ok(file) => {
-                    if number > 1 {
-                        self.taken.insert(name, number);
-                    }
-                    return Ok((path, file));
-                }
+                Ok(file) => return Ok((path, file)),
             }
         }
     }
-}
-
-/// A stem and an extension, with its dot, that no system takes for a path, a device, an option or a hidden file.
-fn safe_name(name: &str) -> (String, String) {
-    let is_unsafe = |c: char| {
-        c.is_control() || "<>:\"|?*".contains(c) || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
-    };
-    let name = name.rsplit(['/', '\\']).next().unwrap_or_default().replace(is_unsafe, "_");
-    let name = name.trim_start_matches(['.', ' ', '-']).trim_end_matches(['.', ' ']);
-    let dot = name.rfind('.').filter(|dot| name.len() - dot <= LONGEST_EXTENSION).unwrap_or(name.len());
-    let (stem, extension) = name.split_at(dot);
-    let stem = &stem[..stem.floor_char_boundary(LONGEST_STEM)];
-    let device = stem.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
-    let is_device =
-        matches!(device.trim_end_matches(|c: char| c.is_ascii_digit()), "CON" | "PRN" | "AUX" | "NUL" | "COM" | "LPT");
-    let stem = if stem.is_empty() {
-        "embedded".into()
-    } else if is_device {
-        format!("_{stem}")
-    } else {
-        stem.into()
-    };
-    (stem, extension.into())
 }

@@ -2,6 +2,7 @@
 
 mod batch;
 mod inspect;
+mod scan;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -15,6 +15,8 @@ use crate::{
     Visibility,
 };
 
+pub use text::is_word_character;
+
 /// Takes what a filter finds.
 ///
 /// Settings ([`set_locale`](Self::set_locale), [`set_role`](Self::set_role), ...) and gaps

@@ -296,6 +296,6 @@ impl Sink<'_> {
 }
 
 /// Whether a word goes on through this character. In scripts written without spaces, any character may end one.
-fn is_word_character(character: char) -> bool {
+pub fn is_word_character(character: char) -> bool {
     character.is_alphanumeric() && !matches!(character, '\u{0E00}'..='\u{109F}' | '\u{2E80}'..='\u{9FFF}')
 }

@@ -60,7 +60,7 @@ fn append<const JSON: bool>(text: &str, out: &mut Vec<u8>, escape: impl Fn(u8, &
 }
 
 /// Appends `text` as the inside of a JSON string.
-pub(crate) fn append_json(text: &str, out: &mut Vec<u8>) {
+pub fn append_json(text: &str, out: &mut Vec<u8>) {
     append::<true>(text, out, |code, out| match code {
         b'\n' => out.extend_from_slice(b"\\n"),
         b'\t' => out.extend_from_slice(b"\\t"),

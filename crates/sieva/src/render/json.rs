@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 use sieva_core::{Chunk, Content, Location, Section, Value, Warning};
 
 use super::escape::append_json;
-use crate::Properties;
+use crate::{Properties, Record};
 
 /// Serialises what it holds in the documented form.
 pub struct Json<'a, T: ?Sized>(pub &'a T);
@@ -76,12 +76,18 @@ impl Serialize for Json<'_, [Warning]> {
     }
 }
 
-/// An object with `properties` and `custom`.
-impl Serialize for Json<'_, Properties> {
+/// What `sieva props` prints of a record: all but its text and its place in a file.
+pub struct PropertiesOf<'a>(pub &'a Record);
+
+impl Serialize for PropertiesOf<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("properties", &Standard(self.0))?;
-        map.serialize_entry("custom", &Custom(self.0))?;
+        map.serialize_entry("path", &self.0.path)?;
+        map.serialize_entry("content_type", &self.0.content_type)?;
+        map.serialize_entry("properties", &Standard(&self.0.properties))?;
+        map.serialize_entry("custom", &Custom(&self.0.properties))?;
+        map.serialize_entry("status", &self.0.status)?;
+        map.serialize_entry("warnings", &Json(&self.0.warnings[..]))?;
         map.end()
     }
 }

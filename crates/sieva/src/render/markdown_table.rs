@@ -39,10 +39,7 @@ impl Table {
         }
         for piece in text.split_inclusive(['\t', PARAGRAPH_END]) {
             self.add_to_cell(cell, piece.trim_end_matches(['\t', PARAGRAPH_END]), out);
-            cell = match piece.ends_with('\t') {
-                true => Cell { column: cell.column.saturating_add(1), ..cell },
-                false => Cell { row: cell.row.saturating_add(1), column: 0 },
-            };
+            cell = if piece.ends_with('\t') { cell.next_in_row() } else { cell.first_in_next_row() };
         }
     }
 

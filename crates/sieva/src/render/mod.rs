@@ -4,6 +4,7 @@ mod escape;
 pub mod json;
 mod markdown;
 mod markdown_table;
+mod names;
 mod records;
 mod text;
 
@@ -11,8 +12,9 @@ use std::io::{self, Write};
 
 use sieva_core::{Event, Request};
 
-pub use escape::{Printable, write_printable};
+pub use escape::{Printable, append_json, write_printable};
 pub use markdown::Markdown;
+pub use names::SafeNames;
 pub use records::Records;
 pub use text::PlainText;
 

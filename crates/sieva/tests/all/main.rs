@@ -4,6 +4,7 @@ mod isolation;
 mod markdown;
 mod registry;
 mod rogue;
+mod scan;
 mod session;
 
 use libtest_mimic::{Arguments, Trial};
@@ -20,7 +21,7 @@ macro_rules! tests {
 fn main() {
     sieva::worker_main(Registry::builtin().register(rogue::Rogue));
     isolation::host_if_asked();
-    let tests = [isolation::TESTS, markdown::TESTS, registry::TESTS, session::TESTS].concat();
+    let tests = [isolation::TESTS, markdown::TESTS, registry::TESTS, scan::TESTS, session::TESTS].concat();
     let trial = |(name, test): (&str, fn())| {
         Trial::test(name, move || {
             test();
