@@ -1,0 +1,206 @@
+//! The graphics state, and as much of painting as tells whether text can be seen.
+
+use sieva_core::{Result, Sink, WarningKind};
+
+use super::Interpreter;
+use super::resources::Category;
+use super::scanner::Operation;
+use super::text::TextState;
+use crate::geometry::{Matrix, Rect};
+use crate::syntax::Dict;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fill {
+    White,
+    Pattern,
+    Other,
+}
+
+#[derive(Clone)]
+pub struct State<'a> {
+    pub matrix: Matrix,
+    /// Nothing shows outside this. If the clip is not exact, some of the inside does not either.
+    pub clip: Rect,
+    is_clip_exact: bool,
+    pub fill: Fill,
+    pub alpha: f32,
+    /// Whether a blend mode or a soft mask lets what is behind show through.
+    pub blends: bool,
+    has_mask: bool,
+    /// Whether the form being run is itself painted so.
+    pub is_in_blend: bool,
+    /// Whether the form being run is on a layer that is off.
+    pub is_switched_off: bool,
+    pub text: TextState<'a>,
+}
+
+impl State<'_> {
+    pub fn new(clip: Rect) -> Self {
+        Self {
+            matrix: Matrix::IDENTITY,
+            clip,
+            is_clip_exact: true,
+            fill: Fill::Other,
+            alpha: 1.0,
+            blends: false,
+            has_mask: false,
+            is_in_blend: false,
+            is_switched_off: false,
+            text: TextState::default(),
+        }
+    }
+
+    pub fn clip_to(&mut self, rect: Rect) {
+        self.clip = self.clip.intersection(self.matrix.bounds(rect));
+        self.is_clip_exact &= self.matrix.is_rectilinear();
+    }
+
+    fn is_opaque(&self) -> bool {
+        let is_plain = !(self.blends || self.has_mask || self.is_in_blend || self.is_switched_off);
+        is_plain && self.alpha >= 1.0 && self.is_clip_exact && self.matrix.is_rectilinear()
+    }
+}
+
+/// The path being built. Only a lone rectangle is remembered.
+#[derive(Default)]
+pub struct Path {
+    rectangle: Option<Rect>,
+    pub is_complex: bool,
+    pub curves: usize,
+    pub clips: bool,
+}
+
+/// What a page has painted so far.
+#[derive(Default)]
+pub struct Paint {
+    /// Whether anything could lie behind white text.
+    pub has_ink: bool,
+    /// The area of pictures.
+    pub pictured: f32,
+    /// The number of curves in filled paths.
+    pub curves: usize,
+}
+
+/// The entries of a graphics state dictionary that matter here.
+#[derive(Clone, Copy)]
+pub struct Parameters {
+    alpha: Option<f32>,
+    blends: Option<bool>,
+    has_mask: Option<bool>,
+    font: Option<(u32, f32)>,
+}
+
+impl Parameters {
+    fn read(dict: &Dict<'_>) -> Self {
+        let (mode, font) = (dict.get("BM"), dict.get("Font"));
+        Self {
+            alpha: dict.get("ca").number(),
+            blends: dict.has("BM").then(|| !mode.is("Normal") && !mode.is("Compatible")),
+            has_mask: dict.has("SMask").then(|| dict.get("SMask").is_dict()),
+            font: font.items().ids().next().zip(font.items().nth(1).and_then(|size| size.number())),
+        }
+    }
+}
+
+impl Interpreter<'_> {
+    pub(super) fn add_rectangle(&mut self, operation: &Operation<'_>) {
+        self.path.is_complex |= self.path.rectangle.is_some();
+        if !self.path.is_complex {
+            self.path.rectangle = operation.numbers().map(|[x, y, width, height]| Rect::new([x, y, x + width, y + height]));
+        }
+    }
+
+    pub(super) fn end_path(&mut self, fills: bool) {
+        let path = std::mem::take(&mut self.path);
+        let rectangle = path.rectangle.filter(|_| !path.is_complex);
+        if fills {
+            self.paint.has_ink |= self.state.fill != Fill::White;
+            self.paint.curves += path.curves;
+            if let Some(rectangle) = rectangle.filter(|_| self.state.fill != Fill::Pattern) {
+                self.cover(rectangle);
+            }
+        }
+        match rectangle {
+            _ if !path.clips => {}
+            Some(rectangle) => self.state.clip_to(rectangle),
+            None => self.state.is_clip_exact = false,
+        }
+    }
+
+    fn cover(&mut self, rectangle: Rect) {
+        /// In points. Rules are thinner, and most rectangles are rules.
+        const THINNEST: f32 = 2.5;
+        if !self.page.is_empty() && self.state.is_opaque() && !self.marked.is_switched_off() {
+            let area = self.state.matrix.bounds(rectangle).intersection(self.state.clip);
+            if area.width().min(area.height()) > THINNEST {
+                self.page.cover(area);
+            }
+        }
+    }
+
+    pub(super) fn set_fill(&mut self, operation: &Operation<'_>) {
+        // White matters only on a page that is still blank.
+        let is_white = !self.paint.has_ink
+            && match (operation.operator, operation.all_numbers().count()) {
+                (b"g", 1) | (_, 3) => operation.all_numbers().all(|level| (0.99..=1.0).contains(&level)),
+                (b"k", 4) => operation.all_numbers().all(|level| level == 0.0),
+                _ => false,
+            };
+        let is_pattern = operation.operator == b"scn" && !operation.name().is_empty();
+        self.state.fill = match (is_pattern, is_white) {
+            (true, _) => Fill::Pattern,
+            (_, true) => Fill::White,
+            _ => Fill::Other,
+        };
+    }
+
+    pub(super) fn set_parameters(&mut self, name: &[u8]) {
+        let read = || Parameters::read(&self.resources.get(Category::ExtGState, name).dict());
+        let parameters = match self.resources.reference(Category::ExtGState, name) {
+            Some(id) => *self.store.parameters.entry(id).or_insert_with(read),
+            None => read(),
+        };
+        let state = &mut self.state;
+        state.alpha = parameters.alpha.unwrap_or(state.alpha);
+        state.blends = parameters.blends.unwrap_or(state.blends);
+        state.has_mask = parameters.has_mask.unwrap_or(state.has_mask);
+        if let Some((id, size)) = parameters.font {
+            (state.text.font, state.text.size) = (Some(self.store.indirect_font(&self.file.object(id))), size);
+        }
+    }
+
+    /// Notes a picture, which fills the unit square.
+    pub(super) fn picture(&mut self, is_opaque: bool) {
+        self.paint.pictured += self.state.matrix.bounds(Rect::UNIT).intersection(self.state.clip).area();
+        (self.paint.has_ink, self.shown) = (true, self.shown + 1);
+        if is_opaque {
+            self.cover(Rect::UNIT);
+        }
+    }
+
+    /// Paints an external object (8.8).
+    pub(super) fn external(&mut self, name: &[u8], sink: &mut Sink<'_>) -> Result<()> {
+        if self.resources.reference(Category::XObject, name).is_some_and(|id| self.store.blank_forms.contains(&id)) {
+            self.paint.has_ink = true;
+            return Ok(());
+        }
+        let object = self.resources.get(Category::XObject, name).dict();
+        match &*object.get("Subtype").name() {
+            b"Image" => {
+                let is_masked = ["SMask", "Mask", "SMaskInData", "OC"].iter().any(|key| object.has(key));
+                self.picture(!is_masked && object.get("ImageMask").bool() != Some(true));
+            }
+            b"PS" => {}
+            _ if object.object.is_lost() => sink.warn(WarningKind::Damaged, "a form or picture is missing"),
+            _ if object.is_empty() => {}
+            _ => {
+                let shown = self.shown;
+                self.form(&object, sink)?;
+                if self.shown == shown {
+                    self.store.blank_forms.insert(object.id());
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,31 @@
+//! The information dictionary and the XMP packet (14.3).
+
+use sieva_core::{Result, Sink, keys};
+
+use crate::syntax::{Dict, text};
+
+pub fn read(catalog: &Dict<'_>, sink: &mut Sink<'_>) -> Result<()> {
+    sink.optional_property(keys::PAGE_COUNT, catalog.get("Pages").get("Count").to::<i32>().filter(|&count| count > 0));
+    let info = catalog.file().trailer("Info").dict();
+    for key in info.keys() {
+        let value = info.get(&key);
+        let Some(text) = value.text().or_else(|| value.number().map(|number| number.to_string())) else { continue };
+        match &*key {
+            b"Title" => sink.property(keys::TITLE, text),
+            b"Author" => sink.property(keys::AUTHOR, text),
+            b"Subject" => sink.property(keys::SUBJECT, text),
+            b"Keywords" => sink.property(keys::KEYWORDS, text.replace(',', ";")),
+            b"Creator" => sink.property(keys::APPLICATION_NAME, text),
+            b"Producer" => sink.property(keys::PRODUCER, text),
+            b"CreationDate" => sink.optional_property(keys::DATE_CREATED, text::date(&text)),
+            b"ModDate" => sink.optional_property(keys::DATE_SAVED, text::date(&text)),
+            b"Trapped" => {}
+            name => sink.custom_property(&text::decode(name), text),
+        }
+    }
+    let metadata = catalog.get("Metadata").dict();
+    if metadata.is_empty() {
+        return Ok(());
+    }
+    sink.attempt("XMP metadata", |sink| sieva_xmp::read(metadata.reader()?, sink))
+}

@@ -1,0 +1,125 @@
+//! What one character code stands for, in the form that layout wants.
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+/// How layout must treat a glyph.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Class {
+    /// Not looked up yet.
+    Unseen,
+    Plain,
+    Space,
+    /// Of a script written without spaces, so that a gap beside it means less.
+    Unspaced,
+    /// An accent that stands alone, unless it is drawn over a letter.
+    Accent,
+    /// A combining mark.
+    Mark,
+    RightToLeft,
+    /// Its text is kept by its font.
+    Long,
+    /// It stands for no text, as a soft hyphen that is not drawn.
+    Empty,
+    /// Nothing says what letters it shows.
+    Unmapped,
+}
+
+#[derive(Clone, Copy)]
+pub struct Glyph {
+    /// UTF-8, padded so that it can be copied in one move.
+    pub bytes: [u8; 8],
+    /// The advance at size 1.
+    pub width: f32,
+    pub length: u8,
+    pub class: Class,
+}
+
+impl Glyph {
+    pub const UNSEEN: Self = Self { bytes: [0; 8], width: 0.0, length: 0, class: Class::Unseen };
+
+    pub(super) fn new(text: Option<String>, width: f32, long_texts: &mut Vec<String>) -> Self {
+        let mut glyph = Self { width, class: Class::Unmapped, ..Self::UNSEEN };
+        let Some(mut text) = text else { return glyph };
+        // Many fonts map their one hyphen to the soft hyphen.
+        if text == "\u{AD}" {
+            text = if width == 0.0 { "" } else { "-" }.into();
+        }
+        let (text, class) = spell(text);
+        if let Some(room) = glyph.bytes.get_mut(..text.len()) {
+            room.copy_from_slice(text.as_bytes());
+            (glyph.length, glyph.class) = (text.len() as u8, class);
+        } else {
+            (glyph.bytes, glyph.class) = ((long_texts.len() as u64).to_le_bytes(), Class::Long);
+            long_texts.push(text);
+        }
+        glyph
+    }
+
+    pub(super) fn long_index(self) -> usize {
+        u64::from_le_bytes(self.bytes) as usize
+    }
+}
+
+/// Whether a mapping gives real characters. Writers that do not know a glyph's letters map it to controls or U+FFFD.
+pub(super) fn is_meaningful(text: &str) -> bool {
+    text.chars().any(|character| !is_filler(character))
+}
+
+fn is_filler(character: char) -> bool {
+    (character.is_control() && !character.is_whitespace()) || matches!(character, '\u{FFFD}'..='\u{FFFF}')
+}
+
+pub fn is_right_to_left(character: char) -> bool {
+    matches!(character, '\u{590}'..='\u{8FF}' | '\u{10800}'..='\u{10FFF}' | '\u{1E800}'..='\u{1EFFF}')
+}
+
+/// The plain letters of a glyph's text, in the order they are seen in from the left, and its class.
+pub fn spell(text: String) -> (String, Class) {
+    if let [b'!'..=b']' | b'a'..=b'}'] = text.as_bytes() {
+        return (text, Class::Plain);
+    }
+    let mut plain = String::new();
+    for character in text.chars().filter(|&character| !is_filler(character) && character != '\u{FEFF}') {
+        match character {
+            // Radicals that stand for ideographs, ligatures, and Arabic presentation forms.
+            '\u{2F00}'..='\u{2FDF}' | '\u{FB00}'..='\u{FDFF}' | '\u{FE70}'..='\u{FEFC}' => {
+                plain.extend(character.nfkc().skip_while(|&part| part == ' '));
+            }
+            // Adobe's private codes for small capitals and old-style figures, and for the dotless j.
+            '\u{F721}'..='\u{F7FF}' => plain.push(char::from(character as u8)),
+            '\u{F6BE}' => plain.push('ȷ'),
+            _ => plain.push(if character.is_whitespace() { ' ' } else { character }),
+        }
+    }
+    let class = match plain.chars().next() {
+        None => Class::Empty,
+        Some(_) if plain.trim().is_empty() => Class::Space,
+        Some(_) if plain.chars().all(is_combining_mark) => Class::Mark,
+        Some(_) if plain.chars().any(is_right_to_left) => Class::RightToLeft,
+        Some(first) if first.len_utf8() == plain.len() && combining_form(first).is_some() => Class::Accent,
+        Some('\u{2E80}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{FF00}'..='\u{FFEF}') => Class::Unspaced,
+        Some(_) => Class::Plain,
+    };
+    (if plain.chars().any(is_right_to_left) { plain.chars().rev().collect() } else { plain }, class)
+}
+
+/// The combining mark that a spacing accent becomes over a letter.
+pub fn combining_form(accent: char) -> Option<char> {
+    Some(match accent {
+        '`' => '\u{300}',
+        '´' => '\u{301}',
+        '^' | 'ˆ' => '\u{302}',
+        '~' | '˜' => '\u{303}',
+        '¯' | 'ˉ' => '\u{304}',
+        '˘' => '\u{306}',
+        '˙' => '\u{307}',
+        '¨' => '\u{308}',
+        '˚' => '\u{30A}',
+        '˝' => '\u{30B}',
+        'ˇ' => '\u{30C}',
+        '¸' => '\u{327}',
+        '˛' => '\u{328}',
+        _ => return None,
+    })
+}

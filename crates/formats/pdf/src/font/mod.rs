@@ -1,0 +1,108 @@
+//! Fonts (clause 9), reduced to what text needs: the letters and the width of each character code.
+//!
+//! A code is looked up when it is first shown, and each source of letters is opened only when those before it fail.
+
+mod composite;
+mod glyph;
+mod program;
+mod simple;
+mod standard;
+mod to_unicode;
+
+use std::cell::{Cell, OnceCell, Ref, RefCell};
+
+use rustc_hash::FxHashMap;
+
+use self::composite::Composite;
+pub use self::glyph::{Class, Glyph, combining_form, is_right_to_left, spell};
+use self::simple::Simple;
+use self::to_unicode::ToUnicode;
+use crate::syntax::Dict;
+
+enum Kind<'a> {
+    Simple(Simple<'a>),
+    Composite(Composite<'a>),
+}
+
+pub struct Font<'a> {
+    dict: Dict<'a>,
+    kind: Kind<'a>,
+    to_unicode: OnceCell<ToUnicode>,
+    low: [Cell<Glyph>; 256],
+    high: RefCell<FxHashMap<u32, Glyph>>,
+    /// Texts too long for a glyph to hold.
+    long_texts: RefCell<Vec<String>>,
+    /// The height of letters at size 1. Only Type 3 fonts differ from 1.
+    pub scale: f32,
+    pub is_vertical: bool,
+}
+
+impl<'a> Font<'a> {
+    pub fn new(dict: Dict<'a>) -> Self {
+        let (kind, scale, is_vertical) = if dict.get("Subtype").is("Type0") {
+            let composite = Composite::new(&dict);
+            let is_vertical = composite.is_vertical;
+            (Kind::Composite(composite), 1.0, is_vertical)
+        } else {
+            let simple = Simple::new(&dict);
+            let scale = simple.scale();
+            (Kind::Simple(simple), scale, false)
+        };
+        let low = [const { Cell::new(Glyph::UNSEEN) }; 256];
+        let (high, long_texts) = Default::default();
+        Self { dict, kind, to_unicode: OnceCell::new(), low, high, long_texts, scale, is_vertical }
+    }
+
+    /// Roughly the memory that the font holds.
+    pub fn size(&self) -> usize {
+        let tables = match &self.kind {
+            Kind::Simple(_) => 0,
+            Kind::Composite(composite) => composite.size(),
+        };
+        let glyphs = self.high.borrow().capacity() * 24;
+        2 * size_of::<Self>() + tables + glyphs + self.to_unicode.get().map_or(0, ToUnicode::size)
+    }
+
+    /// Takes the next glyph from a string, and says whether word spacing applies to it (9.3.3).
+    #[inline]
+    pub fn next(&self, string: &mut &[u8]) -> Option<(Glyph, bool)> {
+        let (code, length) = match &self.kind {
+            Kind::Simple(_) => (u32::from(*string.first()?), 1),
+            Kind::Composite(composite) => composite.code(string)?,
+        };
+        *string = &string[length..];
+        let known = match self.low.get(code as usize) {
+            Some(slot) => slot.get(),
+            None => self.high.borrow().get(&code).copied().unwrap_or(Glyph::UNSEEN),
+        };
+        let glyph = if known.class == Class::Unseen { self.look_up(code, length) } else { known };
+        Some((glyph, code == 32 && length == 1))
+    }
+
+    /// The text of a glyph of class [`Class::Long`].
+    pub fn long_text(&self, glyph: Glyph) -> Ref<'_, str> {
+        Ref::map(self.long_texts.borrow(), |texts| texts[glyph.long_index()].as_str())
+    }
+
+    #[cold]
+    fn look_up(&self, code: u32, length: usize) -> Glyph {
+        let map = self.to_unicode.get_or_init(|| ToUnicode::read(&self.dict.get("ToUnicode")));
+        let declared = map.get(code).filter(|text| glyph::is_meaningful(text));
+        let (text, width) = match &self.kind {
+            Kind::Simple(simple) => simple.glyph(&self.dict, code as u8, declared),
+            Kind::Composite(composite) => composite.glyph(code, length, declared),
+        };
+        let glyph = Glyph::new(text.filter(|text| glyph::is_meaningful(text)), width, &mut self.long_texts.borrow_mut());
+        match self.low.get(code as usize) {
+            Some(slot) => slot.set(glyph),
+            None => _ = self.high.borrow_mut().insert(code, glyph),
+        }
+        glyph
+    }
+}
+
+/// A font's PostScript name without its subset prefix.
+fn base_name(font: &Dict<'_>) -> String {
+    let name = font.get("BaseFont").text().unwrap_or_default();
+    name.split_once('+').map_or(name.as_str(), |(_, rest)| rest).to_owned()
+}

@@ -1,0 +1,30 @@
+//! Right-to-left text, from the order it is seen in to the order it is read in.
+
+use unicode_bidi::{Level, ParagraphBidiInfo};
+
+use crate::font::is_right_to_left;
+
+pub(super) fn is_mostly_right_to_left<'a>(texts: impl Iterator<Item = &'a [u8]>) -> bool {
+    let letters = texts.flat_map(<[u8]>::utf8_chunks).flat_map(|chunk| chunk.valid().chars()).filter(|it| it.is_alphabetic());
+    // Such scripts leave out vowels, so their letters count for more.
+    letters.map(|letter| if is_right_to_left(letter) { 3 } else { -2 }).sum::<i64>() >= 0
+}
+
+/// Reordering by the Unicode algorithm is its own inverse for words and numbers, which is nearly all text.
+pub(super) fn to_logical(visual: &str, is_right_to_left: bool) -> String {
+    let level = if is_right_to_left { Level::rtl() } else { Level::ltr() };
+    let logical = ParagraphBidiInfo::new(visual, Some(level)).reorder_line(0..visual.len());
+    // Some writers map a mirrored bracket to what it means, and others to what it looks like.
+    let mut brackets = logical.chars().filter(|&character| mirrored(character) != character);
+    let is_closing = |bracket: char| bracket > mirrored(bracket);
+    if brackets.next().is_some_and(is_closing) && brackets.next_back().is_some_and(|last| !is_closing(last)) {
+        return logical.chars().map(mirrored).collect();
+    }
+    logical.into_owned()
+}
+
+fn mirrored(character: char) -> char {
+    let pairs = [('(', ')'), ('[', ']'), ('{', '}'), ('«', '»')];
+    let other = |(open, close)| (character == open).then_some(close).or((character == close).then_some(open));
+    pairs.into_iter().find_map(other).unwrap_or(character)
+}
