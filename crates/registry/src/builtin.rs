@@ -6,6 +6,7 @@ use sieva_core::Filter;
 /// earlier line wins.
 pub(crate) static FAMILIES: &[&[&dyn Filter]] = &[
     // Documents.
+    sieva_pdf::FILTERS,
     sieva_sheet::FILTERS,
     sieva_slides::FILTERS,
     sieva_odf::FILTERS,

@@ -76,5 +76,6 @@ fn is_pdf(head: &[u8], source: Source<'_>) -> bool {
         return has_object || is_binary() || memmem::find(&tail(), b"%%EOF").is_some();
     }
     let tail = tail();
-    has_object && tail[..tail.iter().rposition(|&byte| !lex::is_space(byte)).map_or(0, |last| last + 1)].ends_with(b"%%EOF")
+    has_object
+        && tail[..tail.iter().rposition(|&byte| !lex::is_space(byte)).map_or(0, |last| last + 1)].ends_with(b"%%EOF")
 }

@@ -106,7 +106,8 @@ impl Interpreter<'_> {
     pub(super) fn add_rectangle(&mut self, operation: &Operation<'_>) {
         self.path.is_complex |= self.path.rectangle.is_some();
         if !self.path.is_complex {
-            self.path.rectangle = operation.numbers().map(|[x, y, width, height]| Rect::new([x, y, x + width, y + height]));
+            self.path.rectangle =
+                operation.numbers().map(|[x, y, width, height]| Rect::new([x, y, x + width, y + height]));
         }
     }
 

@@ -77,7 +77,8 @@ impl Interpreter<'_> {
         }
         let mut mark = self.marked.open.last().copied().unwrap_or_default();
         let written = self.file.parse(operation.properties());
-        let properties = if written.is_dict() { written } else { self.resources.get(Category::Properties, &written.name()) };
+        let properties =
+            if written.is_dict() { written } else { self.resources.get(Category::Properties, &written.name()) };
         let name = operation.name();
         if *name == *b"OC" {
             mark.is_switched_off |= self.layers.is_off(&properties);

@@ -112,14 +112,18 @@ impl<'a> Interpreter<'a> {
     }
 
     fn reset(&mut self, area: Rect) {
-        (self.state, self.path, self.paint, self.marked) = (State::new(area), Path::default(), Paint::default(), Marked::default());
+        (self.state, self.path, self.paint, self.marked) =
+            (State::new(area), Path::default(), Paint::default(), Marked::default());
         self.saved.clear();
         (self.unsaved, self.floor, self.has_text) = (0, 0, false);
     }
 
     fn finish(&mut self, sink: &mut Sink<'_>) -> Result<()> {
         if std::mem::take(&mut self.has_unmapped) {
-            sink.warn(WarningKind::UnmappedGlyphs, "some glyphs were left out, as their font does not say what letters they are");
+            sink.warn(
+                WarningKind::UnmappedGlyphs,
+                "some glyphs were left out, as their font does not say what letters they are",
+            );
         }
         if self.page.is_empty() { Ok(()) } else { self.writer.write(&mut self.page, sink) }
     }
@@ -207,7 +211,9 @@ impl<'a> Interpreter<'a> {
         /// What each use counts toward the output limit, so that forms cannot multiply each other for free.
         const COST: u64 = 256;
         if self.forms.contains(&form.id()) || self.forms.len() >= MAX_FORM_DEPTH {
-            return sink.recover("page content", Err(Error::damaged("forms are nested in each other without end"))).map(|_: Option<()>| ());
+            return sink
+                .recover("page content", Err(Error::damaged("forms are nested in each other without end")))
+                .map(|_: Option<()>| ());
         }
         self.file.context.charge(COST)?;
         let resources = self.store.form_resources(form, &self.resources);

@@ -95,14 +95,18 @@ impl<'a> Store<'a> {
 
     pub fn form_resources(&self, form: &Dict<'a>, outer: &Rc<Resources<'a>>) -> Rc<Resources<'a>> {
         match form.get("Resources") {
-            own if own.is_dict() && (own.id == 0 || own.id != outer.id()) => Rc::new(Resources::new(&own, Some(outer.clone()))),
+            own if own.is_dict() && (own.id == 0 || own.id != outer.id()) => {
+                Rc::new(Resources::new(&own, Some(outer.clone())))
+            }
             _ => outer.clone(),
         }
     }
 
     /// Drops the fonts if they have grown past their budget, as when each page brings its own.
     pub fn trim(&mut self) {
-        if std::mem::take(&mut self.has_new_fonts) && self.fonts.values().map(|font| font.size()).sum::<usize>() > FONT_BUDGET {
+        if std::mem::take(&mut self.has_new_fonts)
+            && self.fonts.values().map(|font| font.size()).sum::<usize>() > FONT_BUDGET
+        {
             self.fonts.clear();
         }
     }

@@ -174,7 +174,8 @@ fn known_length(image: &crate::syntax::Dict<'_>) -> Option<usize> {
 
 #[inline]
 fn string(data: &[u8], at: usize, shown: &mut Vec<Shown>) -> Option<usize> {
-    let (end, is_encoded) = if data[at] == b'(' { lex::literal_end(data, at)? } else { (lex::hex_end(data, at)?, true) };
+    let (end, is_encoded) =
+        if data[at] == b'(' { lex::literal_end(data, at)? } else { (lex::hex_end(data, at)?, true) };
     shown.push(if is_encoded { Shown::Encoded(at..end) } else { Shown::Plain(at + 1..end - 1) });
     Some(end)
 }

@@ -13,7 +13,8 @@ impl<'a> Reader<'a> {
         let wants_links = sink.wants_links();
         // Links are the commonest by far, and have no text.
         let mut wanted = page.get("Annots").items().filter(|it| wants_links || !it.get("Subtype").is("Link"));
-        wanted.try_for_each(|annotation| sink.attempt("an annotation", |sink| self.annotation(&annotation.dict(), sink)))
+        wanted
+            .try_for_each(|annotation| sink.attempt("an annotation", |sink| self.annotation(&annotation.dict(), sink)))
     }
 
     fn annotation(&mut self, annotation: &Dict<'a>, sink: &mut Sink<'_>) -> Result<()> {
@@ -47,7 +48,9 @@ impl<'a> Reader<'a> {
 /// Writes a comment after its author's name, and says whether there was one.
 fn comment(annotation: &Dict<'_>, sink: &mut Sink<'_>) -> Result<bool> {
     let plain = annotation.get("Contents").text().filter(|text| !text.trim().is_empty());
-    let Some(text) = plain.or_else(|| xfa::rich_text(&fields::text_of(&annotation.get("RC"))?)) else { return Ok(false) };
+    let Some(text) = plain.or_else(|| xfa::rich_text(&fields::text_of(&annotation.get("RC"))?)) else {
+        return Ok(false);
+    };
     let author = annotation.get("T").text().filter(|author| !author.trim().is_empty());
     let text = author.map_or_else(|| text.trim().to_owned(), |author| format!("{}: {}", author.trim(), text.trim()));
     sink.paragraph_as(Role::Comment, &text).map(|()| true)

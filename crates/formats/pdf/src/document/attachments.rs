@@ -37,7 +37,10 @@ impl Attachments {
         if specification.is_lost() {
             sink.warn(WarningKind::Damaged, "an attachment is missing");
         } else if streams.is_empty() {
-            KEYS.into_iter().find_map(name_for).or_else(|| specification.text()).inspect(|target| sink.linked_object(target));
+            KEYS.into_iter()
+                .find_map(name_for)
+                .or_else(|| specification.text())
+                .inspect(|target| sink.linked_object(target));
         }
         let mut description = file.get("Desc").text();
         for key in KEYS.into_iter().filter(|key| streams.reference(key).is_some_and(|id| self.seen.insert(id))) {

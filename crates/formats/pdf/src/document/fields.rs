@@ -27,8 +27,10 @@ impl Fields {
             return Ok(false);
         }
         if field.id() == 0 || self.written.insert(field.id()) {
-            let named = |key: &str| lineage().find_map(|field| field.get(key).text().filter(|name| !name.trim().is_empty()));
-            let label = named("TU").or_else(|| named("T")).map(|label| format!("{}: ", label.trim().trim_end_matches(':')));
+            let named =
+                |key: &str| lineage().find_map(|field| field.get(key).text().filter(|name| !name.trim().is_empty()));
+            let label =
+                named("TU").or_else(|| named("T")).map(|label| format!("{}: ", label.trim().trim_end_matches(':')));
             sink.paragraph_as(Role::Body, &(label.unwrap_or_default() + &value))?;
             self.values.insert(value);
         }

@@ -85,7 +85,9 @@ fn paragraphs(xml: &mut Reader<'_>) -> Result<String> {
     while xml.depth() >= depth {
         match xml.next()? {
             Event::Text(piece) => text.push_str(piece),
-            Event::Start(element) if matches!(element.name, b"p" | b"br" | b"li") && !text.is_empty() => text.push('\n'),
+            Event::Start(element) if matches!(element.name, b"p" | b"br" | b"li") && !text.is_empty() => {
+                text.push('\n')
+            }
             Event::Eof => break,
             _ => {}
         }

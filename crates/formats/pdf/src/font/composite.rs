@@ -40,11 +40,16 @@ impl<'a> Composite<'a> {
             || cmap.as_ref().is_some_and(|cmap| cmap.metadata().writing_mode == Some(WritingMode::Vertical));
         let code_space = std::iter::successors(cmap.as_deref(), |cmap| cmap.base())
             .flat_map(CMap::codespace_ranges)
-            .map(|range| (usize::from(range.byte_len()).clamp(1, 4), range.low().to_be_bytes(), range.high().to_be_bytes()))
+            .map(|range| {
+                (usize::from(range.byte_len()).clamp(1, 4), range.low().to_be_bytes(), range.high().to_be_bytes())
+            })
             .take(100)
             .collect();
         let (widths, default_width) = if is_vertical {
-            (read_widths(&descendant.get("W2"), 3), descendant.get("DW2").numbers().map_or(-1000.0, |[_, advance]| advance))
+            (
+                read_widths(&descendant.get("W2"), 3),
+                descendant.get("DW2").numbers().map_or(-1000.0, |[_, advance]| advance),
+            )
         } else {
             (read_widths(&descendant.get("W"), 1), descendant.get("DW").number().unwrap_or(1000.0))
         };
@@ -93,7 +98,8 @@ impl<'a> Composite<'a> {
     /// The letters of a CID in one of Adobe's Chinese, Japanese and Korean collections.
     fn in_collection(&self, cid: u32) -> Option<String> {
         let collection = self.collection.get_or_init(|| {
-            let of_cmap = self.cmap.as_ref().and_then(|cmap| cmap.metadata().character_collection.as_ref()?.family.ucs2_cmap());
+            let of_cmap =
+                self.cmap.as_ref().and_then(|cmap| cmap.metadata().character_collection.as_ref()?.family.ucs2_cmap());
             let declared = || {
                 let ordering = self.descendant.get("CIDSystemInfo").get("Ordering").string()?;
                 CidFamily::from_registry_ordering(b"Adobe", &ordering).ucs2_cmap()

@@ -92,7 +92,8 @@ impl<'a> Font<'a> {
             Kind::Simple(simple) => simple.glyph(&self.dict, code as u8, declared),
             Kind::Composite(composite) => composite.glyph(code, length, declared),
         };
-        let glyph = Glyph::new(text.filter(|text| glyph::is_meaningful(text)), width, &mut self.long_texts.borrow_mut());
+        let glyph =
+            Glyph::new(text.filter(|text| glyph::is_meaningful(text)), width, &mut self.long_texts.borrow_mut());
         match self.low.get(code as usize) {
             Some(slot) => slot.set(glyph),
             None => _ = self.high.borrow_mut().insert(code, glyph),

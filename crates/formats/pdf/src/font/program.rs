@@ -20,7 +20,10 @@ pub(super) enum Program {
     Standard,
     /// A Type 1 or CFF font: the glyph name of each code.
     Named(FxHashMap<u8, Box<[u8]>>),
-    TrueType { glyphs: FxHashMap<u8, u32>, characters: FxHashMap<u32, char> },
+    TrueType {
+        glyphs: FxHashMap<u8, u32>,
+        characters: FxHashMap<u32, char>,
+    },
 }
 
 impl Program {
@@ -31,7 +34,11 @@ impl Program {
             return type1(&stream.salvage(clear.unwrap_or(MAX_TYPE1_HEAD)));
         }
         let data = descriptor.get("FontFile2").or_else(|| descriptor.get("FontFile3")).dict().salvage(MAX_SIZE);
-        FontRef::from_index(&data, 0).map(|font| true_type(&font)).ok().or_else(|| compact(&data)).unwrap_or(Self::Absent)
+        FontRef::from_index(&data, 0)
+            .map(|font| true_type(&font))
+            .ok()
+            .or_else(|| compact(&data))
+            .unwrap_or(Self::Absent)
     }
 
     pub fn by_code(&self, code: u8) -> Option<String> {

@@ -69,7 +69,9 @@ impl<'a> Simple<'a> {
 
     /// Whether the codes were handed out in order of use, and so say nothing about the letters.
     fn is_renumbered(&self) -> bool {
-        self.first_code < 32 && self.widths.len() < 250 && self.widths.iter().skip(2).take(6).all(|&width| width > 0.0)
+        self.first_code < 32
+            && (1..250).contains(&self.widths.len())
+            && self.widths.iter().skip(2).take(6).all(|&width| width > 0.0)
     }
 }
 
@@ -112,7 +114,9 @@ impl<'a> Mapping<'a> {
                 b".notdef" => Some(" ".into()),
                 _ if is_dingbats => agl::name_to_char(str::from_utf8(&name).ok()?).map(String::from),
                 _ => standard::letters(&name)
-                    .or_else(|| Encoding::WinAnsi.letters(code).filter(|_| names_code(&name, code) && !font.is_renumbered()))
+                    .or_else(|| {
+                        Encoding::WinAnsi.letters(code).filter(|_| names_code(&name, code) && !font.is_renumbered())
+                    })
                     .or_else(|| self.program().by_code(code)),
             };
         }
@@ -141,6 +145,8 @@ impl<'a> Mapping<'a> {
 /// Whether a glyph's name is only its code, as `a65`, `C0065` or `G41` in fonts made from bitmaps.
 fn names_code(name: &[u8], code: u8) -> bool {
     let name = str::from_utf8(name).unwrap_or_default();
-    let has = |prefix: &str, radix| name.strip_prefix(prefix).is_some_and(|rest| u8::from_str_radix(rest, radix) == Ok(code));
-    ["", "a", "c", "C", "char", "MT"].iter().any(|prefix| has(prefix, 10)) || ["G", "x", "char"].iter().any(|prefix| has(prefix, 16))
+    let has =
+        |prefix: &str, radix| name.strip_prefix(prefix).is_some_and(|rest| u8::from_str_radix(rest, radix) == Ok(code));
+    ["", "a", "c", "C", "char", "MT"].iter().any(|prefix| has(prefix, 10))
+        || ["G", "x", "char"].iter().any(|prefix| has(prefix, 16))
 }

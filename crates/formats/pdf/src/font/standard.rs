@@ -3,8 +3,8 @@
 use std::sync::OnceLock;
 
 use pdf_core_14_font_afms as afm;
-use read_fonts::ps::agl;
 use read_fonts::ps::PredefinedEncoding;
+use read_fonts::ps::agl;
 use rustc_hash::FxHashMap;
 use sieva_charset::Charset;
 

@@ -32,7 +32,11 @@ pub(super) fn joint(line: &str, next: &str, page: &str) -> Joint {
     let could_be_one_word = head.chars().nth(1).is_some()
         && tail.chars().nth(1).is_some()
         && if is_capitals(head) { is_capitals(tail) } else { tail.starts_with(char::is_lowercase) };
-    let occurs = |parts: &[&str]| memchr::memmem::find(near(page, line), parts.concat().as_bytes()).is_some();
+    let occurs = |parts: &[&str]| {
+        let (word, (before, after)) = (parts.concat(), around(page, line));
+        let finder = memchr::memmem::Finder::new(&word);
+        finder.find(before).or_else(|| finder.find(after)).is_some()
+    };
     let is_compound = !could_be_one_word
         || occurs(&[head, "-", tail])
         || ((stem[..stem.len() - head.len()].ends_with('-')
@@ -42,9 +46,9 @@ pub(super) fn joint(line: &str, next: &str, page: &str) -> Joint {
     if is_compound { Joint::Compound } else { broken }
 }
 
-/// The part of a page around one of its lines, so that the search costs no more on a huge page.
-fn near<'a>(page: &'a str, line: &str) -> &'a [u8] {
+/// The page's text before and after the end of one of its lines, cut so that a search costs no more on a huge page.
+fn around<'a>(page: &'a str, line: &str) -> (&'a [u8], &'a [u8]) {
     const REACH: usize = 8 << 10;
-    let at = line.as_ptr().addr().saturating_sub(page.as_ptr().addr()).min(page.len());
-    &page.as_bytes()[at.saturating_sub(REACH)..page.len().min(at + REACH)]
+    let at = (line.as_ptr().addr() + line.len()).saturating_sub(page.as_ptr().addr()).min(page.len());
+    (&page.as_bytes()[at.saturating_sub(REACH)..at], &page.as_bytes()[at..page.len().min(at + REACH)])
 }

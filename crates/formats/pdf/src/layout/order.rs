@@ -32,9 +32,8 @@ struct Flow {
 fn sort_bands(pieces: &mut Vec<Piece>) {
     let Some(main) = main_direction(pieces) else { return };
     let upright = || pieces.iter().map(|piece| &piece.place).enumerate().filter(|(_, place)| place.direction == main);
-    let (top, bottom) = upright().fold((f32::MAX, f32::MIN), |(top, bottom), (_, place)| {
-        (top.min(place.baseline), bottom.max(place.baseline))
-    });
+    let (top, bottom) = upright()
+        .fold((f32::MAX, f32::MIN), |(top, bottom), (_, place)| (top.min(place.baseline), bottom.max(place.baseline)));
     let (mut flows, mut last) = (Vec::<Flow>::new(), 0.0);
     for (index, &Place { start, end, baseline, size, .. }) in upright() {
         let (step, top_edge) = (baseline - std::mem::replace(&mut last, baseline), baseline - 0.7 * size);
@@ -105,7 +104,8 @@ fn separate_columns(page: &Page, pieces: &mut [Piece], at: usize) -> usize {
     let start = at - pieces[..at].iter().rev().take_while(is_beside).count();
     let end = at + pieces[at..].iter().take_while(is_beside).count();
     let region = &mut pieces[start..end];
-    let reads_from_right = 2 * region.iter().filter(|piece| piece.is_right_to_left == Some(true)).count() > region.len();
+    let reads_from_right =
+        2 * region.iter().filter(|piece| piece.is_right_to_left == Some(true)).count() > region.len();
     let is_second = |piece: &Piece| (piece.place.end >= gutter) != reads_from_right;
     let crossings = region.windows(2).filter(|pair| !is_second(&pair[0]) && is_second(&pair[1])).count();
     let is_prose_on = |side: bool| is_prose(page, region.iter().filter(|piece| is_second(piece) == side));

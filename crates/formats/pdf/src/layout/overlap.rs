@@ -51,7 +51,8 @@ impl Page {
         self.cover_tests += glyphs.len();
         let is_covered = |glyph: &super::page::Placed| area.contains(middle(&span.place, glyph.start));
         if let Some((first, last)) = glyphs.iter().position(is_covered).zip(glyphs.iter().rposition(is_covered)) {
-            let (start, end) = (glyphs[first].at as usize, glyphs.get(last + 1).map_or(span.text.end, |next| next.at as usize));
+            let (start, end) =
+                (glyphs[first].at as usize, glyphs.get(last + 1).map_or(span.text.end, |next| next.at as usize));
             let known = if span.covered.is_empty() { start..end } else { span.covered.clone() };
             span.covered = start.min(known.start)..end.max(known.end);
         }

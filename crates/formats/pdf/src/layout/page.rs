@@ -106,7 +106,8 @@ impl Page {
     /// Changes direction. Text along a curve goes on in the new frame.
     #[cold]
     fn turn(&mut self, direction: Point, run: &Run) {
-        let (end, baseline) = Point::from_frame(self.pen.direction, self.pen.end, self.pen.baseline).in_frame(direction);
+        let (end, baseline) =
+            Point::from_frame(self.pen.direction, self.pen.end, self.pen.baseline).in_frame(direction);
         let is_near = (run.origin.dot(direction) - end).abs() < WIDE_GAP * run.size;
         match &mut self.open {
             Some(span) if is_near && direction.dot(self.pen.direction) > 0.85 => {

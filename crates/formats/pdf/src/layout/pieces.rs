@@ -23,13 +23,16 @@ pub(super) fn find(page: &mut Page, pieces: &mut Vec<Piece>) {
             line.sort_by(|a, b| a.place.start.total_cmp(&b.place.start));
             line.iter_mut().for_each(|span| span.follows_space = false);
         }
-        let is_right_to_left = line.iter().any(|span| span.has_right_to_left).then(|| {
-            super::bidi::is_mostly_right_to_left(line.iter().map(|span| &text[span.text.clone()]))
-        });
+        let is_right_to_left = line
+            .iter()
+            .any(|span| span.has_right_to_left)
+            .then(|| super::bidi::is_mostly_right_to_left(line.iter().map(|span| &text[span.text.clone()])));
         let first = pieces.len();
         for (index, span) in (offset..).zip(line.iter()) {
             match pieces[first..].last_mut() {
-                Some(piece) if span.place.start - piece.place.end <= WIDE_GAP * span.place.size.min(piece.place.size) => {
+                Some(piece)
+                    if span.place.start - piece.place.end <= WIDE_GAP * span.place.size.min(piece.place.size) =>
+                {
                     piece.place.join(&span.place);
                     piece.spans.end = index + 1;
                 }

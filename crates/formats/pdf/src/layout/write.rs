@@ -86,7 +86,8 @@ impl Writer {
         for index in 1..self.lines.len() {
             let (before, next) = (&self.lines[index - 1], &self.lines[index]);
             let (last, first) = (self.ends(page, before).1, self.ends(page, next).0);
-            let (before, next, blocks) = (&before.place, &next.place, [last, first].map(|span| page.tags[span.tag].block));
+            let (before, next, blocks) =
+                (&before.place, &next.place, [last, first].map(|span| page.tags[span.tag].block));
             let last_byte = page.text[last.text.end - 1];
             let is_indented = next.start > before.start + 0.7 * next.size && b".!?:".contains(&last_byte);
             // A word may be broken at the foot of a column.
@@ -108,7 +109,8 @@ impl Writer {
         let body_size = self.sizes.iter().max_by_key(|&(size, length)| (length, size)).map_or(0, |(size, _)| *size);
         let mut output = Output { page, text, table: &mut self.table, role: Role::Body, tag: None };
         for paragraph in self.lines.chunk_by(|_, next| next.gap == Gap::Line) {
-            let spans_of = |line: &Line, piece: usize| &page.spans[self.pieces[line.pieces.start + piece].spans.clone()];
+            let spans_of =
+                |line: &Line, piece: usize| &page.spans[self.pieces[line.pieces.start + piece].spans.clone()];
             let first_text = spans_of(&paragraph[0], 0).iter().map(|span| &text[span.text.clone()]);
             let level = heading_level(paragraph, body_size).filter(|_| !self.has_tagged_headings);
             let level = level.filter(|_| first_text.clone().any(|text| text.contains(char::is_alphanumeric)));
@@ -127,7 +129,11 @@ impl Writer {
                         sink.space();
                     }
                     let is_last = number + 1 == line.pieces.len();
-                    output.piece(piece, if let (Joint::Broken(length), true) = (&joint, is_last) { *length } else { 0 }, sink)?;
+                    output.piece(
+                        piece,
+                        if let (Joint::Broken(length), true) = (&joint, is_last) { *length } else { 0 },
+                        sink,
+                    )?;
                 }
                 if joint == Joint::Open {
                     sink.line();

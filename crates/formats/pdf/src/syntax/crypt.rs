@@ -234,11 +234,14 @@ impl Cbc {
     }
 }
 
-#[expect(clippy::large_enum_variant, reason = "there is one at a time")]
 enum Cipher {
     Rc4(Rc4),
     /// `held` is input that waits: at first for the initialisation vector, then in case it is the padded last block.
-    Aes { key: Vec<u8>, cbc: Option<Cbc>, held: Vec<u8> },
+    Aes {
+        key: Vec<u8>,
+        cbc: Option<Cbc>,
+        held: Vec<u8>,
+    },
 }
 
 impl Cipher {

@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use sieva_core::{Context, Error, Result, Source};
 
 use super::crypt::Security;
+use super::lex;
 use super::object::{Bytes, Dict, Object};
 use super::repair::Scan;
 use super::xref::{self, Entry, Table};
-use super::lex;
 
 /// The longest object, not counting stream data.
 const MAX_OBJECT: usize = 16 << 20;

@@ -17,7 +17,8 @@ impl<'a> Dict<'a> {
     /// The data as it is stored. `/Length` is believed only if `endstream` follows.
     fn stored(&self) -> Result<Source<'a>> {
         let (file, bytes) = (self.file(), &self.object.bytes);
-        let keyword_end = self.end.filter(|_| self.object.offset != 0).and_then(|end| lex::keyword(bytes, end, "stream"));
+        let keyword_end =
+            self.end.filter(|_| self.object.offset != 0).and_then(|end| lex::keyword(bytes, end, "stream"));
         let at = keyword_end.ok_or_else(|| Error::damaged("a stream is missing"))?;
         let padding = bytes[at..].iter().take(8).take_while(|&&byte| byte == b' ').count();
         let start = self.object.offset

@@ -43,7 +43,8 @@ pub fn date(text: &str) -> Option<DateTime> {
     if digits.len() == 4 {
         return DateTime::parse(text);
     }
-    let pair = |text: &str, at: usize, default: i32| text.get(at..at + 2).and_then(|it| it.parse().ok()).unwrap_or(default);
+    let pair =
+        |text: &str, at: usize, default: i32| text.get(at..at + 2).and_then(|it| it.parse().ok()).unwrap_or(default);
     let [month, day, hour, minute, second] = [4, 6, 8, 10, 12].map(|at| pair(digits, at, i32::from(at < 8)));
     let zone_digits: String = zone.chars().filter(char::is_ascii_digit).collect();
     let offset = (pair(&zone_digits, 0, 0) * 60 + pair(&zone_digits, 2, 0)) * 60;
