@@ -45,6 +45,7 @@ impl<'a> Source<'a> {
     }
 
     /// The number of bytes.
+    #[inline]
     pub fn len(self) -> u64 {
         match self.0 {
             Backing::Slice(bytes) => bytes.len() as u64,
@@ -58,6 +59,7 @@ impl<'a> Source<'a> {
     }
 
     /// All the bytes, if they happen to be in memory.
+    #[inline]
     pub fn as_slice(self) -> Option<&'a [u8]> {
         match self.0 {
             Backing::Slice(bytes) => Some(bytes),

@@ -138,7 +138,9 @@ impl Charset {
 
     /// Decodes `bytes`. What is malformed becomes U+FFFD.
     pub fn decode(self, bytes: &[u8]) -> Cow<'_, str> {
-        if let Kind::Web(encoding) = self.0 {
+        if let Kind::Web(encoding) = self.0
+            && self != Self::UTF_16LE
+        {
             return encoding.decode_without_bom_handling(bytes).0;
         }
         let mut text = String::new();
@@ -148,7 +150,10 @@ impl Charset {
 
     /// Like [`decode`](Self::decode), appending to `text`.
     pub fn decode_into(self, bytes: &[u8], text: &mut String) {
-        Decoder::new(self).decode(bytes, text, true);
+        let rest = if self == Self::UTF_16LE { narrow_ascii(bytes, text) } else { bytes };
+        if !rest.is_empty() {
+            Decoder::new(self).decode(rest, text, true);
+        }
     }
 
     /// Encodes `text`, if this charset has all its characters.
@@ -229,4 +234,23 @@ fn decode_utf7(mut bytes: &[u8], text: &mut String) {
         text.push_str(&if units.is_empty() { "+".into() } else { String::from_utf16_lossy(&units) });
         bytes = bytes.strip_prefix(b"-").unwrap_or(bytes);
     }
+}
+
+/// Appends the ASCII that UTF-16LE starts with, and gives the rest. The binary Office formats hold mostly such text, in
+/// short strings, and the general decoder takes several times as long over them.
+fn narrow_ascii<'b>(mut bytes: &'b [u8], text: &mut String) -> &'b [u8] {
+    let mut narrow = [0; 128];
+    while let units @ [_, ..] = bytes[..bytes.len().min(2 * narrow.len())].as_chunks().0 {
+        let mut all_bits = 0;
+        for (slot, &unit) in narrow.iter_mut().zip(units) {
+            all_bits |= u16::from_le_bytes(unit);
+            *slot = u16::from_le_bytes(unit) as u8;
+        }
+        let Some(ascii) = (all_bits < 0x80).then(|| str::from_utf8(&narrow[..units.len()]).ok()).flatten() else {
+            break;
+        };
+        text.push_str(ascii);
+        bytes = &bytes[2 * units.len()..];
+    }
+    bytes
 }
