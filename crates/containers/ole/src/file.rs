@@ -147,7 +147,7 @@ impl<'a> CompoundFile<'a> {
                 self.mini.get_or_init(|| mini)
             }
         };
-        let mut table = Window::new(table.source());
+        let mut table = Window::of_stream(table);
         let place = |sector| container.locate(u64::from(sector) << MINI_SHIFT).map(|(at, _)| at);
         let link = |sector| Ok(table.get(u64::from(sector) * 4, 4)?.try_into().ok());
         self.follow(start, Some(size), MINI_SHIFT, place, link)

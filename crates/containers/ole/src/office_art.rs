@@ -54,11 +54,11 @@ impl<'a> Properties<'a> {
     /// The number of a property, and the bytes that it counts if it is a long one.
     #[inline]
     pub fn get(self, wanted: u16) -> Option<(u32, &'a [u8])> {
+        let index = self.table.iter().position(|row| u16::from_le_bytes([row[0], row[1]]) & 0x3FFF == wanted)?;
         let mut long_values = Cursor::new(self.long_values);
-        self.table.iter().find_map(|&[low, high, value @ ..]| {
-            let (id, value) = (u16::from_le_bytes([low, high]), u32::from_le_bytes(value));
-            let bytes = long_values.take_up_to(if id & 0x8000 == 0 { 0 } else { value as usize });
-            (id & 0x3FFF == wanted).then_some((value, bytes))
+        self.table[..=index].iter().fold(None, |_, &[_, high, value @ ..]| {
+            let value = u32::from_le_bytes(value);
+            Some((value, long_values.take_up_to(if high & 0x80 == 0 { 0 } else { value as usize })))
         })
     }
 

@@ -80,6 +80,12 @@ impl<'a> Stream<'a> {
         }
     }
 
+    /// The bytes from `offset` on, as far as they are adjacent in the file.
+    pub(crate) fn run_from(&self, offset: u64) -> Source<'a> {
+        let (at, available) = self.locate(offset).unwrap_or_default();
+        self.file.range(at, available)
+    }
+
     #[inline]
     fn adjacent(&self, offset: u64, len: u64) -> Option<Source<'a>> {
         let len = len.min(self.len.saturating_sub(offset));

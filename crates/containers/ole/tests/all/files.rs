@@ -34,10 +34,10 @@ fn interleaved_streams_in_large_sectors_are_read_in_order() {
     let file = CompoundFile::open(bytes.as_slice().into()).unwrap();
     let stream = file.root().required_stream("Text").unwrap();
     assert!(stream.source().as_slice().is_none() && stream.range(10, 100).as_slice().is_some());
-    let mut window = Window::new(stream.source());
+    let mut windows = [Window::new(stream.source()), Window::of_stream(&stream)];
     for offset in (0..50_000).step_by(777).chain([3, 49_999, 50_000, 60_000]) {
         let expected = &text.as_bytes()[offset.min(50_000)..(offset + 900).min(50_000)];
-        assert_eq!(window.get(offset as u64, 900).unwrap(), expected);
+        windows.iter_mut().for_each(|window| assert_eq!(window.get(offset as u64, 900).unwrap(), expected));
     }
 }
 

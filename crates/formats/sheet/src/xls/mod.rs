@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 
 use sieva_charset::Charset;
 use sieva_core::{Context, Error, Filter, Format, Input, Result, Signature, Sink, Source, WarningKind, uuid};
-use sieva_ole::{CompoundFile, Cursor, Entry};
+use sieva_ole::{CompoundFile, Cursor, Entry, Window};
 
 use crate::sheet::{Sheet, Workbook};
 use records::Records;
@@ -51,13 +51,13 @@ impl Filter for Xls {
 
     fn extract(&self, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
         if is_bare_stream(&input.source.bytes(0, 8)?, input.source) {
-            return Reader::new(input.source, input.context).read(None, sink);
+            return Reader::new(Window::new(input.source), input.context).read(None, sink);
         }
         let file = CompoundFile::open(input.source)?;
         let storage = file.storage_of(input)?;
         let entry = STREAMS.iter().find_map(|name| storage.child(name));
         let stream = entry.ok_or_else(|| Error::wrong_format("the Workbook stream is missing"))?.open()?;
-        let read = Reader::new(stream.source(), input.context).read(Some(storage), sink);
+        let read = Reader::new(Window::of_stream(&stream), input.context).read(Some(storage), sink);
         sieva_ole::give_properties(storage, sink)?;
         if read.as_ref().is_err_and(|error| error.is_fatal() || error.kind() == sieva_core::ErrorKind::Encrypted) {
             return read;
@@ -113,9 +113,9 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn new(source: Source<'a>, context: &'a Context<'a>) -> Self {
+    fn new(window: Window<'a>, context: &'a Context<'a>) -> Self {
         Self {
-            records: Records::new(source),
+            records: Records::new(window),
             context,
             version: 0,
             is_graph: false,

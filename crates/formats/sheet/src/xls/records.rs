@@ -1,6 +1,6 @@
 //! The records of a workbook stream, decrypted: [MS-XLS] 2.1.4 and 2.2.10.
 
-use sieva_core::{Context, Error, Result, Source};
+use sieva_core::{Context, Error, Result};
 use sieva_office_crypto::{Rc4Key, XorKey};
 use sieva_ole::{Cursor, Window};
 
@@ -28,12 +28,12 @@ enum Cipher {
 }
 
 impl<'a> Records<'a> {
-    pub(super) fn new(source: Source<'a>) -> Self {
-        Self { window: Window::new(source), position: 0, cipher: None, decrypted: Vec::new() }
+    pub(super) fn new(window: Window<'a>) -> Self {
+        Self { window, position: 0, cipher: None, decrypted: Vec::new() }
     }
 
     /// The type and length of the record at `position`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn header_at(&mut self, position: u64) -> Result<Option<(u16, usize)>> {
         Ok(self.window.get(position, HEADER)?.try_into().ok().map(|header| {
             let header = u32::from_le_bytes(header);
@@ -42,7 +42,7 @@ impl<'a> Records<'a> {
     }
 
     /// The type and data of the next record, unless the stream ends before it does.
-    #[inline]
+    #[inline(always)]
     pub(super) fn next(&mut self) -> Result<Option<(u16, &[u8])>> {
         let Some((kind, len)) = self.header_at(self.position)? else { return Ok(None) };
         let start = self.position + HEADER as u64;

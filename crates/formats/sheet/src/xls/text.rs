@@ -86,6 +86,10 @@ impl Continued {
 
     #[inline]
     fn number(&mut self, size: usize, records: &mut Records<'_>) -> Result<usize> {
+        if let Some(bytes) = self.data.get(self.at..self.at + size) {
+            self.at += size;
+            return Ok(bytes.iter().rev().fold(0, |number, &byte| number << 8 | usize::from(byte)));
+        }
         (0..size).try_fold(0, |number, place| Ok(number | usize::from(self.take(1, records)?[0]) << (8 * place)))
     }
 

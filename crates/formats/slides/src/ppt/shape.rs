@@ -39,18 +39,29 @@ pub(super) fn shapes<'a>(drawing: Record<'a>, outline: &mut [Option<Text<'a>>]) 
     groups.flat_map(|group| Shape::group(group.children(), outline, MAX_DEPTH).members).collect()
 }
 
+/// Most shapes of a drawing are bare lines and outlines.
+fn may_have_content(shape: Record<'_>) -> bool {
+    shape.children().any(|record| match record.header.kind {
+        kind::TEXT_BOX | kind::CLIENT_DATA => true,
+        office_art::PROPERTIES => Properties::new(record.header, record.body).word_art().is_some(),
+        _ => false,
+    })
+}
+
 impl<'a> Shape<'a> {
     fn group(records: Records<'a>, outline: &mut [Option<Text<'a>>], depth: u32) -> Self {
         let (mut group, mut members) = (Self::default(), Vec::new());
         for (index, record) in records.enumerate() {
             let member = match record.header.kind {
                 kind::GROUP if depth > 0 => Self::group(record.children(), outline, depth - 1),
-                office_art::SHAPE_CONTAINER => Self::single(record.children(), outline),
+                office_art::SHAPE_CONTAINER if index == 0 && record.children().first(kind::GROUP_FRAME).is_some() => {
+                    group = Self::single(record.children(), outline);
+                    continue;
+                }
+                office_art::SHAPE_CONTAINER if may_have_content(record) => Self::single(record.children(), outline),
                 _ => continue,
             };
-            if index == 0 && record.children().first(kind::GROUP_FRAME).is_some() {
-                group = member;
-            } else if member.text.as_ref().is_some_and(|text| group.is_table || !text.is_empty())
+            if member.text.as_ref().is_some_and(|text| group.is_table || !text.is_empty())
                 || member.word_art.is_some()
                 || member.object_id.is_some()
                 || !member.members.is_empty()
