@@ -76,6 +76,8 @@ impl MemberEncryption {
             let start = spool.source().bytes(0, CHECKED)?;
             let fits = match self.checksum.len() {
                 0 => is_plausible(&start),
+                // OpenOffice.org got SHA-1 wrong for these lengths.
+                20 if (52..=55).contains(&(start.len() % 64)) => is_plausible(&start),
                 20 => hash::<Sha1>(&[&start]) == self.checksum,
                 _ => hash::<Sha256>(&[&start]) == self.checksum,
             };

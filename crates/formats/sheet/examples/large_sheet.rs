@@ -25,12 +25,14 @@ struct Table {
 }
 
 fn main() -> Result<(), String> {
-    write_large(&["xlsx", "xlsx-strings", "xlsx-shuffled", "xlsb", "xls", "spreadsheetml"], "rows", |format, rows| match format {
-        "xlsx" => xlsx(&orders(rows)),
-        "xlsb" => xlsb(&orders(rows)),
-        "xls" => xls(&orders(rows)),
-        "spreadsheetml" => spreadsheetml(&orders(rows)),
-        _ => xlsx(&long_strings(rows, format == "xlsx-shuffled")),
+    write_large(&["xlsx", "xlsx-strings", "xlsx-shuffled", "xlsb", "xls", "spreadsheetml"], "rows", |format, rows| {
+        match format {
+            "xlsx" => xlsx(&orders(rows)),
+            "xlsb" => xlsb(&orders(rows)),
+            "xls" => xls(&orders(rows)),
+            "spreadsheetml" => spreadsheetml(&orders(rows)),
+            _ => xlsx(&long_strings(rows, format == "xlsx-shuffled")),
+        }
     })
 }
 
@@ -53,7 +55,9 @@ fn orders(count: u32) -> Table {
 fn long_strings(count: u32, shuffled: bool) -> Table {
     let mut prose = Prose::default();
     let strings = (0..count).map(|index| format!("{index} {}", prose.words(12))).collect();
-    let row = |index: u32| vec![Cell::Shared(if shuffled { prose.below(count) } else { index }), Cell::Number(index.into(), 0)];
+    let row = |index: u32| {
+        vec![Cell::Shared(if shuffled { prose.below(count) } else { index }), Cell::Number(index.into(), 0)]
+    };
     Table { strings, rows: (0..count).map(row).collect() }
 }
 
@@ -90,7 +94,14 @@ fn xlsb(table: &Table) -> Vec<u8> {
     let styles = FORMATS.map(|id| brt(47, &[&u16s(&[0, id]), &[0; 12]])).concat();
     let strings = table.strings.iter().flat_map(|text| brt(19, &[&[0], &wide(text)]));
     let shared = [
-        [brt(131, &[]), brt(143, &[]), brt(156, &[&u32s(&[0, 1]), &wide("r0"), &wide("Orders")]), brt(144, &[]), brt(132, &[])].concat(),
+        [
+            brt(131, &[]),
+            brt(143, &[]),
+            brt(156, &[&u32s(&[0, 1]), &wide("r0"), &wide("Orders")]),
+            brt(144, &[]),
+            brt(132, &[]),
+        ]
+        .concat(),
         [brt(617, &[&u32s(&[3])]), styles, brt(618, &[])].concat(),
         brt(159, &[&u32s(&[table.strings.len() as u32; 2])]).into_iter().chain(strings).chain(brt(160, &[])).collect(),
     ];
@@ -113,7 +124,10 @@ fn xls(table: &Table) -> Vec<u8> {
         Cell::Number(number, style) => biff(0x203, &[&u16s(&[row, column, style]), &number.to_le_bytes()]),
     };
     let records = |rows: &[Vec<Cell>]| {
-        rows.iter().zip(0..).flat_map(|(cells, row)| cells.iter().zip(0..).flat_map(move |(value, column)| cell(row, column, value))).collect()
+        rows.iter()
+            .zip(0..)
+            .flat_map(|(cells, row)| cells.iter().zip(0..).flat_map(move |(value, column)| cell(row, column, value)))
+            .collect()
     };
     let chunks = table.rows.chunks(60_000);
     let names: Vec<_> = (1..=chunks.len()).map(|number| format!("Orders {number}")).collect();
@@ -131,8 +145,12 @@ fn spreadsheetml(table: &Table) -> Vec<u8> {
     for cells in &table.rows {
         text += "<Row>";
         text.extend(cells.iter().map(|cell| match *cell {
-            Cell::Shared(index) => format!(r#"<Cell><Data ss:Type="String">{}</Data></Cell>"#, table.strings[index as usize]),
-            Cell::Number(number, id) => format!(r#"<Cell ss:StyleID="s{id}"><Data ss:Type="Number">{number}</Data></Cell>"#),
+            Cell::Shared(index) => {
+                format!(r#"<Cell><Data ss:Type="String">{}</Data></Cell>"#, table.strings[index as usize])
+            }
+            Cell::Number(number, id) => {
+                format!(r#"<Cell ss:StyleID="s{id}"><Data ss:Type="Number">{number}</Data></Cell>"#)
+            }
         }));
         text += "</Row>\n";
     }

@@ -13,7 +13,8 @@ fn main() -> Result<(), String> {
         for id in (256..).step_by(2).take(count as usize) {
             let points: Vec<_> = (0..5).map(|_| prose.words(6)).collect();
             slides.extend([listed(id, id), text(TITLE, &prose.words(3)), text(BODY, &points.join("\r"))]);
-            let mut shapes = Vec::from([0, 1].map(|index| shape([index * 200, 0], atom(0xF9E, 0, &u32s(&[index])), &[])));
+            let mut shapes =
+                Vec::from([0, 1].map(|index| shape([index * 200, 0], atom(0xF9E, 0, &u32s(&[index])), &[])));
             shapes.extend((0..3).map(|index| shape([900, index * 200], text(OTHER, &prose.words(2)), &[])));
             objects.push((id, page(0x3EE, id + 1, &shapes, &[])));
             notes.push(listed(id + 1, id + 1));

@@ -16,7 +16,9 @@ pub fn xml(root: &str, content: &str) -> String {
         ("svg", "svg-compatible"),
         ("fo", "xsl-fo-compatible"),
     ];
-    let declared = standard.map(|(prefix, name)| format!(r#" xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0""#)).concat();
+    let declared = standard
+        .map(|(prefix, name)| format!(r#" xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0""#))
+        .concat();
     let others = r#"xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:xlink="http://www.w3.org/1999/xlink""#;
     format!(r#"<?xml version="1.0" encoding="UTF-8"?><office:{root}{declared} {others}>{content}</office:{root}>"#)
 }
@@ -31,7 +33,17 @@ pub fn package(kind: &str, members: &[(&str, String)], objects: &[(&str, &str)])
     let media_type = |kind: &str| format!("application/vnd.oasis.opendocument.{kind}");
     let folders = objects.iter().copied().chain([("/", kind)]).map(|(path, kind)| (path, media_type(kind)));
     let listed = folders.chain(members.iter().map(|(name, _)| (*name, "text/xml".into())));
-    let rows: String = listed.map(|(path, kind)| format!(r#"<manifest:file-entry manifest:full-path="{path}" manifest:media-type="{kind}"/>"#)).collect();
-    let manifest = format!(r#"<manifest:manifest xmlns:manifest="urn:oasis:names:tc:opendocument:xmlns:manifest:1.0">{rows}</manifest:manifest>"#);
-    zip([("mimetype", media_type(kind))].iter().chain(members).chain(&[("META-INF/manifest.xml", manifest)]).map(|(name, content)| (name, content)))
+    let rows: String = listed
+        .map(|(path, kind)| {
+            format!(r#"<manifest:file-entry manifest:full-path="{path}" manifest:media-type="{kind}"/>"#)
+        })
+        .collect();
+    let manifest = format!(
+        r#"<manifest:manifest xmlns:manifest="urn:oasis:names:tc:opendocument:xmlns:manifest:1.0">{rows}</manifest:manifest>"#
+    );
+    zip([("mimetype", media_type(kind))]
+        .iter()
+        .chain(members)
+        .chain(&[("META-INF/manifest.xml", manifest)])
+        .map(|(name, content)| (name, content)))
 }

@@ -18,8 +18,13 @@ pub fn u32s(numbers: &[u32]) -> Vec<u8> {
 pub fn relationships(targets: &[(&str, &str)]) -> Vec<u8> {
     const KINDS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let rows = targets.iter().enumerate();
-    let rows: String = rows.map(|(id, (kind, target))| format!(r#"<Relationship Id="r{id}" Type="{KINDS}/{kind}" Target="{target}"/>"#)).collect();
-    format!(r#"<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">{rows}</Relationships>"#).into()
+    let rows: String = rows
+        .map(|(id, (kind, target))| format!(r#"<Relationship Id="r{id}" Type="{KINDS}/{kind}" Target="{target}"/>"#))
+        .collect();
+    format!(
+        r#"<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">{rows}</Relationships>"#
+    )
+    .into()
 }
 
 pub fn xml(root: &str, content: &str) -> Vec<u8> {
@@ -32,15 +37,27 @@ pub fn xml(root: &str, content: &str) -> Vec<u8> {
 }
 
 /// A package of a workbook, its styles, its shared strings, its sheets and any `other` parts.
-pub fn package(extension: &str, [workbook, styles, strings]: [Vec<u8>; 3], sheets: Vec<Vec<u8>>, other: Vec<(&str, Vec<u8>)>) -> Vec<u8> {
-    let mut parts: Vec<_> = (1..).zip(sheets).map(|(number, sheet)| ("worksheet", format!("worksheets/sheet{number}"), sheet)).collect();
+pub fn package(
+    extension: &str,
+    [workbook, styles, strings]: [Vec<u8>; 3],
+    sheets: Vec<Vec<u8>>,
+    other: Vec<(&str, Vec<u8>)>,
+) -> Vec<u8> {
+    let mut parts: Vec<_> =
+        (1..).zip(sheets).map(|(number, sheet)| ("worksheet", format!("worksheets/sheet{number}"), sheet)).collect();
     parts.extend([("styles", styles), ("sharedStrings", strings)].map(|(kind, part)| (kind, kind.into(), part)));
     parts.iter_mut().for_each(|(_, name, _)| *name = format!("{name}.{extension}"));
     let main = format!("xl/workbook.{extension}");
     let content_type = |name: &str, kind: &str| {
-        format!(r#"<Override PartName="/xl/{name}" ContentType="application/vnd.openxmlformats-officedocument.spreadsheetml.{kind}+xml"/>"#)
+        format!(
+            r#"<Override PartName="/xl/{name}" ContentType="application/vnd.openxmlformats-officedocument.spreadsheetml.{kind}+xml"/>"#
+        )
     };
-    let types: String = parts.iter().map(|(kind, name, _)| content_type(name, kind)).chain([content_type("workbook.xml", "sheet.main")]).collect();
+    let types: String = parts
+        .iter()
+        .map(|(kind, name, _)| content_type(name, kind))
+        .chain([content_type("workbook.xml", "sheet.main")])
+        .collect();
     let types = format!(
         r#"<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types"><Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>{types}</Types>"#
     );
@@ -48,7 +65,10 @@ pub fn package(extension: &str, [workbook, styles, strings]: [Vec<u8>; 3], sheet
     members.extend([
         ("[Content_Types].xml".into(), types.into()),
         ("_rels/.rels".into(), relationships(&[("officeDocument", &main)])),
-        (format!("xl/_rels/workbook.{extension}.rels"), relationships(&Vec::from_iter(parts.iter().map(|(kind, name, _)| (*kind, name.as_str()))))),
+        (
+            format!("xl/_rels/workbook.{extension}.rels"),
+            relationships(&Vec::from_iter(parts.iter().map(|(kind, name, _)| (*kind, name.as_str())))),
+        ),
         (main, workbook),
     ]);
     zip(members.into_iter().chain(parts.into_iter().rev().map(|(_, name, part)| (format!("xl/{name}"), part))))

@@ -34,7 +34,11 @@ pub fn text(text_type: u32, text: &str) -> Vec<u8> {
 /// A shape at a place, with the records of its text box and any others.
 pub fn shape([top, left]: [u32; 2], text: Vec<u8>, other: &[Vec<u8>]) -> Vec<u8> {
     let anchor = atom(0xF00F, 0, &u32s(&[left, top, left + 100, top + 100]));
-    container(0xF004, 0, &[atom(0xF00A, 202, &u32s(&[1, 0xA00])), anchor, other.concat(), container(0xF00D, 0, &[text])])
+    container(
+        0xF004,
+        0,
+        &[atom(0xF00A, 202, &u32s(&[1, 0xA00])), anchor, other.concat(), container(0xF00D, 0, &[text])],
+    )
 }
 
 pub fn group(properties: &[Vec<u8>], members: &[Vec<u8>]) -> Vec<u8> {

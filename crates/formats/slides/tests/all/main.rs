@@ -1,0 +1,4 @@
+//! Presentations.
+
+mod ppt;
+mod ppt_build;
