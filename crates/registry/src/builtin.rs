@@ -9,6 +9,7 @@ pub(crate) static FAMILIES: &[&[&dyn Filter]] = &[
     sieva_pdf::FILTERS,
     sieva_sheet::FILTERS,
     sieva_slides::FILTERS,
+    sieva_word::FILTERS,
     sieva_odf::FILTERS,
     // Containers.
     sieva_compound::FILTERS,

@@ -1,0 +1,150 @@
+//! The list tables of Word 97 ([MS-DOC] 2.9.201 and 2.9.200), and the numbering that Word 6 keeps in paragraphs.
+
+use sieva_charset::Charset;
+use sieva_core::Result;
+use sieva_drawing::bullet_character;
+use sieva_ole::{Cursor, Window};
+
+use super::Streams;
+use super::fib::{Fib, Table, Version, u16_at, u32_at};
+use super::sprm::{self, Sprms};
+use super::styles::Definitions;
+use crate::model::{LEVELS, Level, Lists, numeral_of_code};
+
+const LIST_SIZE: usize = 28;
+const LEVEL_SIZE: usize = 28;
+/// The fixed part of a level, two lists of modifiers and a label.
+const MAX_LEVEL_SIZE: usize = 1200;
+const INSTANCE_SIZE: usize = 16;
+
+pub(super) fn read(fib: &Fib<'_>, streams: Streams<'_>, definitions: &Definitions, lists: &mut Lists) -> Result<()> {
+    // The levels follow the table, beyond its declared length.
+    let (table, mut window) = (fib.table(Table::Lists, streams.table)?, Window::new(streams.table));
+    let count = usize::from(u16_at(&table, 0));
+    let mut offset = fib.locate(Table::Lists).0 + (2 + count * LIST_SIZE) as u64;
+    for list in Cursor::at(&table, 2).rest().chunks_exact(LIST_SIZE).take(count) {
+        for depth in 0..if list[26] & 1 != 0 { 1 } else { LEVELS as u8 } {
+            let bytes = window.get(offset, MAX_LEVEL_SIZE)?;
+            let mut cursor = Cursor::new(bytes);
+            lists.define_level(u32_at(list, 0), depth, read_level(&mut cursor, definitions)?);
+            offset += (bytes.len() - cursor.len()) as u64;
+        }
+    }
+    let table = fib.table(Table::ListInstances, streams.table)?;
+    let mut cursor = Cursor::new(&table);
+    let instances = if table.is_empty() { &[] } else { cursor.counted(INSTANCE_SIZE)? };
+    let instances = instances.chunks_exact(INSTANCE_SIZE).zip(1..);
+    instances.clone().for_each(|(instance, number)| lists.define_instance(number, u32_at(instance, 0)));
+    for (instance, number) in instances {
+        cursor.take_up_to(4);
+        for _ in 0..instance[12] {
+            let (mut start, flags) = (cursor.u32()?, cursor.u32()?);
+            let depth = (flags & 0xF) as u8;
+            if flags & 0x20 != 0 {
+                let level = read_level(&mut cursor, definitions)?;
+                start = level.start;
+                lists.replace_level(number, depth, level);
+            }
+            if flags & 0x10 != 0 {
+                lists.restart_level(number, depth, start);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn read_level(cursor: &mut Cursor<'_>, definitions: &Definitions) -> Result<Level> {
+    let fixed = cursor.take(LEVEL_SIZE)?;
+    let run = cursor.skip(fixed[25].into())?.take(fixed[24].into())?;
+    let font = Sprms::new(run, Version::Word97).find(|(code, _)| *code == sprm::FONT);
+    Ok(Level {
+        numeral: numeral_of_code(fixed[4]),
+        start: u32_at(fixed, 0),
+        template: counted_text(cursor)?,
+        font: font.map_or("", |(_, operand)| definitions.font(u16_at(operand, 0)).symbol),
+        restart_limit: (fixed[5] & 8 != 0).then_some(fixed[26]),
+        is_legal: fixed[5] & 4 != 0,
+    })
+}
+
+/// UTF-16 after a 16-bit count.
+pub(super) fn counted_text(cursor: &mut Cursor<'_>) -> Result<String> {
+    let length = cursor.u16()?;
+    let units = cursor.take(2 * usize::from(length))?.as_chunks().0.iter().map(|unit| u16::from_le_bytes(*unit));
+    Ok(char::decode_utf16(units).flatten().collect())
+}
+
+/// The numbering of a Word 6 paragraph.
+#[derive(Clone, Copy, Default)]
+pub(super) struct OldNumbering {
+    /// 1 to 9 for a level of an outline, 10 for a plain number and 11 for a bullet.
+    pub(super) kind: Option<u8>,
+    description: Option<Description>,
+}
+
+#[derive(Clone, Copy)]
+struct Description {
+    format: u8,
+    /// Where in `text` the part before the number ends, and where the part after it does.
+    ends: [u8; 2],
+    shows_upper_levels: bool,
+    font: u16,
+    start: u16,
+    text: [u8; 16],
+}
+
+impl OldNumbering {
+    /// Takes an `ANLD`.
+    pub(super) fn describe(&mut self, bytes: &[u8]) {
+        let Some((&[format, before, after, flags], text)) = bytes.first_chunk().zip(Cursor::at(bytes, 20).array().ok())
+        else {
+            return;
+        };
+        let (font, start, shows_upper_levels) = (u16_at(bytes, 6), u16_at(bytes, 10), flags & 4 != 0);
+        self.description = Some(Description { format, ends: [before, after], shows_upper_levels, font, start, text });
+    }
+
+    pub(super) fn over(self, base: Self) -> Self {
+        Self { kind: self.kind.or(base.kind), description: self.description.or(base.description) }
+    }
+}
+
+/// The last number of each outline level, and of the plain list.
+#[derive(Default)]
+pub(super) struct OldCounters([Option<u32>; LEVELS + 1]);
+
+impl OldCounters {
+    /// Counts a paragraph, and gives its label and level if it has them.
+    pub(super) fn next_label(
+        &mut self,
+        numbering: OldNumbering,
+        definitions: &Definitions,
+        charset: Charset,
+    ) -> Option<(String, u8)> {
+        let Some((kind @ 1..=11, description)) = numbering.kind.zip(numbering.description) else {
+            // Kind 12 is a paragraph without a number in the middle of a list.
+            self.0[LEVELS].take_if(|_| numbering.kind != Some(12));
+            return None;
+        };
+        let [before, after] = description.ends.map(|end| usize::from(end).min(description.text.len()));
+        let Some(numeral) = numeral_of_code(description.format).filter(|_| kind != 11 && description.format != 255)
+        else {
+            let font = definitions.font(description.font).symbol;
+            return Some((
+                if font.is_empty() { '•' } else { bullet_character(description.text[0].into(), font) }.into(),
+                0,
+            ));
+        };
+        let level = usize::from(kind - 1);
+        let number = self.0[level].map_or(description.start.into(), |number| number.saturating_add(1));
+        self.0[level..].fill(None);
+        self.0[level] = Some(number);
+        let mut label = charset.decode(&description.text[..before]).into_owned();
+        if description.shows_upper_levels && level < LEVELS {
+            label.extend(self.0[..level].iter().map(|upper| format!("{}.", upper.unwrap_or(1))));
+        }
+        numeral.write(number, &mut label);
+        charset.decode_into(&description.text[before..after.max(before)], &mut label);
+        Some((label, (level % LEVELS) as u8))
+    }
+}

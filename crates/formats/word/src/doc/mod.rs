@@ -1,0 +1,128 @@
+//! Word's binary formats: Word 97 to 2003 ([MS-DOC]), Word 6 and 95, and the text of Word 1 and 2.
+//!
+//! The text is one run of character positions, in which the stories follow each other. The piece table maps positions
+//! to offsets in the main stream, and pages of formatting map offsets to properties.
+
+mod fib;
+mod formatting;
+mod lists;
+mod objects;
+mod pieces;
+mod sprm;
+mod story;
+mod styles;
+
+use sieva_core::{Context, Filter, Format, Input, Result, Signature, Sink, Source, uuid};
+use sieva_office_crypto::{Decrypted, Rc4Key, StreamKey, XorKey};
+use sieva_ole::{CompoundFile, Stream};
+
+use self::fib::{Fib, Protection, Version};
+
+const MAIN_STREAM: &str = "WordDocument";
+const RC4_BLOCK: u64 = 512;
+
+/// The filter for Word's binary formats.
+pub struct Doc;
+
+/// The streams of a document, decrypted. Before Word 97 all three are one.
+#[derive(Clone, Copy)]
+struct Streams<'a> {
+    main: Source<'a>,
+    table: Source<'a>,
+    data: Source<'a>,
+    context: &'a Context<'a>,
+}
+
+impl Filter for Doc {
+    fn name(&self) -> &str {
+        "doc"
+    }
+
+    fn formats(&self) -> &[Format] {
+        const {
+            &[Format::new("application/msword", &["doc", "dot", "wbk"])
+                .aliases(&["application/vnd.ms-word"])
+                .class_ids(&[
+                    uuid!("00020906-0000-0000-C000-000000000046"),
+                    uuid!("00020900-0000-0000-C000-000000000046"),
+                ])
+                .signatures(&[Signature::CompoundEntry(MAIN_STREAM), Signature::Probe(fib::is_word_2)])]
+        }
+    }
+
+    fn extract(&self, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
+        let (source, context) = (input.source, input.context);
+        if fib::is_word_2(&source.bytes(0, 64)?, source) {
+            return story::read_all(Streams { main: source, table: source, data: source, context }, sink);
+        }
+        let file = CompoundFile::open(source)?;
+        let storage = file.storage_of(input)?;
+        let opened = Opened::new(storage, context);
+        if let Ok(Opened { key: Some(StreamKey::Rc4(key, _)), .. }) = &opened {
+            key.give_properties(storage, sink)?;
+        }
+        sieva_ole::give_properties(storage, sink)?;
+        if !sink.wants_text() {
+            return Ok(());
+        }
+        let opened = opened?;
+        sink.attempt("the text", |sink| opened.read(context, sink))?;
+        for object in storage.child("ObjectPool").iter().flat_map(|pool| pool.children()) {
+            let name = object.name();
+            sink.attempt(&name, |sink| sieva_ole::embed_storage(object, &name, sink))?;
+        }
+        Ok(())
+    }
+}
+
+struct Opened<'a> {
+    main: Stream<'a>,
+    table: Option<Stream<'a>>,
+    data: Option<Stream<'a>>,
+    version: Version,
+    key: Option<StreamKey>,
+}
+
+impl<'a> Opened<'a> {
+    fn new(storage: sieva_ole::Entry<'_, 'a>, context: &Context<'_>) -> Result<Self> {
+        let main = storage.required_stream(MAIN_STREAM)?;
+        let fib = Fib::read(main.source())?;
+        let (table, data) = match fib.version {
+            Version::Word97 => (storage.stream(fib.table_name())?, storage.stream("Data")?),
+            _ => (None, None),
+        };
+        let key = match fib.protection() {
+            Protection::None => None,
+            Protection::Xor(key) => Some(StreamKey::WordXor(XorKey::unlock_word(key, context)?)),
+            Protection::Rc4(length) => {
+                let header = storage.required_stream(fib.table_name())?.bytes(0, length.min(1 << 16) as usize)?;
+                Some(StreamKey::Rc4(Rc4Key::unlock(&header, context)?, RC4_BLOCK))
+            }
+        };
+        let version = fib.version;
+        drop(fib);
+        Ok(Self { main, table, data, version, key })
+    }
+
+    fn read(&self, context: &Context<'_>, sink: &mut Sink<'_>) -> Result<()> {
+        let main = self.main.source();
+        let [table, data] =
+            [&self.table, &self.data].map(|stream| stream.as_ref().map_or(main.range(0, 0), Stream::source));
+        let mut read = |[main, table, data]: [Source<'_>; 3]| match self.version {
+            Version::Word97 => story::read_all(Streams { main, table, data, context }, sink),
+            _ => story::read_all(Streams { main, table: main, data: main, context }, sink),
+        };
+        match &self.key {
+            None => read([main, table, data])?,
+            Some(key) => {
+                let plain_prefix = if self.version == Version::Word97 { 0x44 } else { 0x34 };
+                let streams = [(main, plain_prefix), (table, 0), (data, 0)];
+                let streams = streams.map(|(stream, prefix)| Decrypted::new(stream, key, prefix));
+                read(streams.each_ref().map(Decrypted::source))?;
+            }
+        }
+        self.main.report_damage(MAIN_STREAM, sink);
+        self.table.iter().for_each(|table| table.report_damage("Table", sink));
+        Ok(())
+    }
+}

@@ -1,0 +1,185 @@
+//! Styles, and the properties that styles, paragraphs and runs have in common.
+
+use std::collections::BTreeMap;
+
+use sieva_core::{Result, Sink, WarningKind};
+use sieva_opc::Part;
+use sieva_opc::ns::{AML, W};
+use sieva_xml::{Element, Reader};
+
+use super::numbering;
+use crate::model::{Lists, Locales, ParagraphFormat, RunFormat, Style, Styles, heading_level, symbol_font};
+
+const MAX_STYLE_IDS: usize = 1 << 15;
+const MAX_ID: usize = 253;
+
+/// What a document's stories share.
+#[derive(Default)]
+pub(super) struct Definitions {
+    styles: Styles,
+    /// The number given to each style id.
+    numbers: BTreeMap<Vec<u8>, usize>,
+    default_style: Option<usize>,
+    default_run: RunFormat,
+    locales: Locales,
+    pub(super) lists: Lists,
+    /// The numbering part, until a paragraph needs it.
+    unread_numbering: Option<String>,
+    /// The level that each style is tied to by a list.
+    pub(super) style_levels: BTreeMap<usize, u8>,
+}
+
+/// The contents of a `w:pPr`.
+#[derive(Default)]
+pub(super) struct ParagraphProperties {
+    pub(super) style: Option<usize>,
+    pub(super) format: ParagraphFormat,
+    pub(super) mark_hidden: Option<bool>,
+    pub(super) mark_deleted: bool,
+}
+
+/// An on/off property is on unless it says otherwise.
+pub(super) fn is_on(element: &Element<'_>) -> bool {
+    element.flag(b"val").unwrap_or(true)
+}
+
+impl Definitions {
+    pub(super) fn of(main: &Part<'_>, sink: &mut Sink<'_>) -> Result<Self> {
+        let package = main.package();
+        let find = |kind: &str| main.targets(kind).chain([format!("word/{kind}.xml")]).find(|name| package.has(name));
+        let mut this = Self { unread_numbering: find("numbering"), ..Self::default() };
+        if let Some(name) = find("styles") {
+            match package.xml(&name).and_then(|mut xml| xml.root().map(drop).and_then(|()| this.read_styles(&mut xml)))
+            {
+                Err(error) if error.is_fatal() => return Err(error),
+                Err(error) => {
+                    sink.warn(WarningKind::Repaired, format_args!("{name}: {error}; some styles are unknown"))
+                }
+                Ok(()) => {}
+            }
+        }
+        Ok(this)
+    }
+
+    /// Reads the numbering part, if that has not been done.
+    pub(super) fn load_lists(&mut self, part: &Part<'_>, sink: &mut Sink<'_>) -> Result<()> {
+        let Some(name) = self.unread_numbering.take() else { return Ok(()) };
+        sink.attempt(&name, |_| {
+            let mut xml = part.package().xml(&name)?;
+            xml.root()?;
+            numbering::read(&mut xml, self)
+        })
+    }
+
+    /// The number of the style that an element's `w:val`, or other attribute, names.
+    pub(super) fn style_number(&mut self, element: &Element<'_>, attribute: &[u8]) -> Option<usize> {
+        let id = element.raw(attribute).filter(|id| id.len() <= MAX_ID)?;
+        let next = self.numbers.len();
+        self.numbers
+            .get(id)
+            .copied()
+            .or_else(|| (next < MAX_STYLE_IDS).then(|| *self.numbers.entry(id.into()).or_insert(next)))
+    }
+
+    /// A paragraph style with all that it inherits, the document's defaults included.
+    pub(super) fn paragraph_style(&mut self, number: Option<usize>) -> Style {
+        let style = number.or(self.default_style).map(|number| self.styles.resolved(number)).unwrap_or_default();
+        Style { run: style.run.over(&self.default_run), ..style }
+    }
+
+    /// Reads the `w:styles` that has just started.
+    pub(super) fn read_styles(&mut self, xml: &mut Reader<'_>) -> Result<()> {
+        let depth = xml.depth();
+        while let Some(element) = xml.child(depth)? {
+            match element.name {
+                b"docDefaults" => {
+                    let mut run = RunFormat::default();
+                    if xml.find(depth + 1, W, b"rPr")?.is_some() {
+                        self.read_run_properties(xml, &mut run)?;
+                    }
+                    self.default_run = run;
+                }
+                b"style" if element.raw(b"type") != Some(b"table") => self.read_style(xml)?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn read_style(&mut self, xml: &mut Reader<'_>) -> Result<()> {
+        let (depth, element) = (xml.depth(), xml.element());
+        let Some(number) = self.style_number(&element, b"styleId") else { return Ok(()) };
+        if element.flag(b"default") == Some(true) && element.raw(b"type") == Some(b"paragraph") {
+            self.default_style = Some(number);
+        }
+        let mut style = Style::default();
+        while let Some(child) = xml.child(depth)? {
+            match child.name {
+                b"name" => style.paragraph.outline = child.raw(b"val").and_then(heading_level),
+                b"basedOn" => style.parent = self.style_number(&child, b"val"),
+                b"pPr" => style.paragraph = self.read_paragraph_properties(xml)?.format.over(style.paragraph),
+                b"rPr" => self.read_run_properties(xml, &mut style.run)?,
+                _ => {}
+            }
+        }
+        self.styles.define(number, style);
+        Ok(())
+    }
+
+    /// Applies the `w:rPr` that has just started, and consumes its end.
+    pub(super) fn read_run_properties(&mut self, xml: &mut Reader<'_>, run: &mut RunFormat) -> Result<()> {
+        let depth = xml.depth();
+        while let Some(property) = xml.child(depth)? {
+            match property.name {
+                b"rStyle" => {
+                    if let Some(number) = self.style_number(&property, b"val") {
+                        let style = self.styles.resolved(number).run;
+                        // Between a paragraph style and a character style, hiding toggles (17.7.3).
+                        let hidden = (style.hidden == Some(true)) != (run.hidden == Some(true));
+                        *run = RunFormat { hidden: style.hidden.map(|_| hidden).or(run.hidden), ..style.over(run) };
+                    }
+                }
+                b"rFonts" => run.symbol_font = property.raw(b"ascii").map(symbol_font).or(run.symbol_font),
+                b"vanish" => run.hidden = Some(is_on(&property)),
+                b"rtl" | b"cs" => run.is_complex = Some(is_on(&property)),
+                b"lang" => {
+                    for attribute in property.attributes() {
+                        let slot = match attribute.name {
+                            b"val" => &mut run.latin,
+                            b"eastAsia" | b"fareast" => &mut run.east_asian,
+                            b"bidi" => &mut run.complex,
+                            _ => continue,
+                        };
+                        *slot = self.locales.of_tag(attribute.raw).or(*slot);
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the `w:pPr` that has just started.
+    pub(super) fn read_paragraph_properties(&mut self, xml: &mut Reader<'_>) -> Result<ParagraphProperties> {
+        let (depth, mut found) = (xml.depth(), ParagraphProperties::default());
+        while let Some(property) = xml.descendant(depth)? {
+            match (property.ns, property.name) {
+                (W, b"pStyle") => found.style = self.style_number(&property, b"val"),
+                (W, b"outlineLvl") => found.format.outline = property.number(b"val"),
+                (W, b"numId" | b"ilfo") => found.format.list = property.number(b"val"),
+                (W, b"ilvl") => found.format.level = property.number(b"val"),
+                (W, b"vanish") => found.mark_hidden = Some(is_on(&property)),
+                (W, b"del" | b"moveFrom") => found.mark_deleted = true,
+                (W, b"pPrChange" | b"rPrChange") => xml.skip_element()?,
+                // Word 2003 keeps headers in here, so the caller's loop takes over.
+                (W, b"sectPr") => break,
+                (AML, _) => {
+                    found.mark_deleted |= property.raw(b"type") == Some(b"Word.Deletion");
+                    xml.skip_element()?;
+                }
+                _ => {}
+            }
+        }
+        Ok(found)
+    }
+}

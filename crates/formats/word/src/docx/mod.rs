@@ -1,0 +1,123 @@
+//! WordprocessingML (ECMA-376 part 1, 17) in a ZIP or flat package, and its forerunner, Word 2003 XML.
+
+mod body;
+mod definitions;
+mod numbering;
+mod objects;
+
+use sieva_core::{Error, Filter, Format, Input, Result, Role, Signature, Sink};
+use sieva_opc::{Package, Part, ns};
+use sieva_xml::Reader;
+
+use self::definitions::Definitions;
+
+const MAIN_PART: &str = "word/document.xml";
+const WORD_2003: &str = "http://schemas.microsoft.com/office/word/2003/wordml";
+const FLAT_PACKAGE: &str = "http://schemas.microsoft.com/office/2006/xmlPackage";
+
+/// The stories beside the body, by the kind of their relationship.
+const STORIES: [(&str, Role); 5] = [
+    ("footnotes", Role::Note),
+    ("endnotes", Role::Note),
+    ("comments", Role::Comment),
+    ("header", Role::Header),
+    ("footer", Role::Footer),
+];
+
+/// The filter for Word's XML formats.
+pub struct Docx;
+
+macro_rules! variant {
+    ($media_type:literal, $extension:literal, $main:literal) => {
+        Format::new($media_type, &[$extension])
+            .signatures(&[Signature::PackageContentType($main), Signature::ZipMember(MAIN_PART)])
+    };
+}
+
+static FORMATS: &[Format] = &[
+    variant!(
+        "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+        "docx",
+        "application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml"
+    ),
+    variant!(
+        "application/vnd.openxmlformats-officedocument.wordprocessingml.template",
+        "dotx",
+        "application/vnd.openxmlformats-officedocument.wordprocessingml.template.main+xml"
+    ),
+    variant!(
+        "application/vnd.ms-word.document.macroenabled.12",
+        "docm",
+        "application/vnd.ms-word.document.macroEnabled.main+xml"
+    ),
+    variant!(
+        "application/vnd.ms-word.template.macroenabled.12",
+        "dotm",
+        "application/vnd.ms-word.template.macroEnabledTemplate.main+xml"
+    ),
+    Format::new("application/vnd.ms-word2006ml", &[]).signatures(&[Signature::XmlRoot(FLAT_PACKAGE, "package")]),
+    Format::new("application/vnd.ms-wordml", &[]).signatures(&[Signature::XmlRoot(WORD_2003, "wordDocument")]),
+];
+
+impl Filter for Docx {
+    fn name(&self) -> &str {
+        "docx"
+    }
+
+    fn formats(&self) -> &[Format] {
+        FORMATS
+    }
+
+    fn extract(&self, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
+        if sieva_xml::root_of(&input.source.bytes(0, Signature::HEAD)?).is_some_and(|root| root.name != "package") {
+            let mut xml = Reader::new(input.context.metered(input.source.reader()), ns::OOXML);
+            return body::read(&mut xml, None, input.context, &mut Definitions::default(), Role::Body, sink);
+        }
+        let package = Package::open(input)?;
+        let main = package.main_part(MAIN_PART);
+        match (&main, package.archive()) {
+            (Ok(main), Some(_)) => package.give_media_type(main, FORMATS, sink),
+            (Ok(main), None) if main.xml()?.root()?.ns != ns::W => {
+                return Err(Error::wrong_format("the flat package is not a Word document"));
+            }
+            _ => {}
+        }
+        package.give_properties(sink)?;
+        if sink.wants_text() {
+            read_document(&main?, input, sink)?;
+            package.report_damage(sink);
+        }
+        Ok(())
+    }
+}
+
+fn read_document(main: &Part<'_>, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
+    let package = main.package();
+    let mut definitions = Definitions::of(main, sink)?;
+    let mut read_story = |part: &Part<'_>, role, sink: &mut Sink<'_>| {
+        sink.attempt(part.name(), |sink| {
+            let mut xml = part.xml()?;
+            if xml.descendant(0)?.map_or(role == Role::Body, |root| root.ns != ns::W) {
+                return Err(Error::damaged("the part is not WordprocessingML"));
+            }
+            body::read(&mut xml, Some(part), input.context, &mut definitions, role, sink)
+        })?;
+        part.embed_all(sink)
+    };
+    read_story(main, Role::Body, sink)?;
+    for (kind, role) in STORIES {
+        let mut names: Vec<_> = main.targets(kind).collect();
+        if main.relationships().next().is_none() {
+            names = package.names(|name| name.strip_prefix("word/").is_some_and(|name| is_usual_name(name, kind)))?;
+        }
+        names.sort_by(|one, other| (one.len(), one).cmp(&(other.len(), other)));
+        names.dedup();
+        names.into_iter().try_for_each(|name| read_story(&package.part(name)?, role, sink))?;
+    }
+    Ok(())
+}
+
+/// Whether a file is named like `header1.xml`. This finds parts when the relationships are lost.
+fn is_usual_name(name: &str, kind: &str) -> bool {
+    name.strip_prefix(kind).is_some_and(|rest| rest.trim_start_matches(char::is_numeric) == ".xml")
+}

@@ -1,0 +1,158 @@
+//! The few properties of runs and paragraphs that bear on text, and the styles that hand them down.
+
+use sieva_core::Locale;
+
+/// Word allows about 4,000 styles.
+const MAX_STYLES: usize = 1 << 15;
+const MAX_ANCESTORS: usize = 32;
+
+/// The properties of a run. What is not set is inherited.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct RunFormat {
+    /// Word keeps a language for each of three kinds of script.
+    pub(crate) latin: Locale,
+    pub(crate) east_asian: Locale,
+    pub(crate) complex: Locale,
+    /// Whether all of the run counts as complex script, as right-to-left runs do.
+    pub(crate) is_complex: Option<bool>,
+    pub(crate) hidden: Option<bool>,
+    /// The name of its font if that is a symbol font, and otherwise an empty string.
+    pub(crate) symbol_font: Option<&'static str>,
+}
+
+impl RunFormat {
+    pub(crate) fn over(&self, base: &Self) -> Self {
+        Self {
+            latin: self.latin.or(base.latin),
+            east_asian: self.east_asian.or(base.east_asian),
+            complex: self.complex.or(base.complex),
+            is_complex: self.is_complex.or(base.is_complex),
+            hidden: self.hidden.or(base.hidden),
+            symbol_font: self.symbol_font.or(base.symbol_font),
+        }
+    }
+
+    /// The language of the start of `text`, and how many bytes it holds for.
+    #[inline]
+    pub(crate) fn first_language(&self, text: &str) -> (Locale, usize) {
+        if self.is_complex == Some(true) {
+            return (self.complex, text.len());
+        }
+        // Characters below U+0580 are neither East Asian nor complex.
+        if text.bytes().fold(0, u8::max) < 0xD6 {
+            return (self.latin, text.len());
+        }
+        let mut scripts = text.char_indices().filter_map(|(at, character)| Some((at, Script::of(character)?)));
+        let first = scripts.next().map_or(Script::Latin, |(_, script)| script);
+        let length = scripts.find(|&(_, script)| script != first).map_or(text.len(), |(at, _)| at);
+        match first {
+            Script::Latin => (self.latin, length),
+            Script::EastAsian => (self.east_asian, length),
+            Script::Complex => (self.complex, length),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Script {
+    Latin,
+    EastAsian,
+    Complex,
+}
+
+impl Script {
+    /// Digits, punctuation and symbols belong to none.
+    fn of(character: char) -> Option<Self> {
+        match u32::from(character) {
+            0x0590..=0x109F | 0x1780..=0x17FF | 0xFB1D..=0xFDFF | 0xFE70..=0xFEFC => Some(Self::Complex),
+            0x1100..=0x11FF | 0x2E80..=0xA4CF | 0xAC00..=0xD7AF | 0xF900..=0xFAFF | 0xFF00..=0xFFEF => {
+                Some(Self::EastAsian)
+            }
+            0x20000..=0x3FFFF => Some(Self::EastAsian),
+            _ => character.is_alphabetic().then_some(Self::Latin),
+        }
+    }
+}
+
+/// See [`RunFormat::symbol_font`].
+pub(crate) fn symbol_font(name: &[u8]) -> &'static str {
+    const FONTS: [&str; 5] = ["Symbol", "Wingdings", "Wingdings 2", "Wingdings 3", "Webdings"];
+    FONTS.into_iter().find(|font| name.eq_ignore_ascii_case(font.as_bytes())).unwrap_or_default()
+}
+
+/// The properties of a paragraph. What is not set is inherited.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ParagraphFormat {
+    /// Its level in the outline, from 0. 9 is body text.
+    pub(crate) outline: Option<u8>,
+    /// Its list. 0 is none.
+    pub(crate) list: Option<u32>,
+    pub(crate) level: Option<u8>,
+}
+
+impl ParagraphFormat {
+    pub(crate) fn over(self, base: Self) -> Self {
+        Self { outline: self.outline.or(base.outline), list: self.list.or(base.list), level: self.level.or(base.level) }
+    }
+}
+
+/// The outline level of a built-in heading style, by its name.
+pub(crate) fn heading_level(name: &[u8]) -> Option<u8> {
+    match name.trim_ascii() {
+        [start @ .., b' ', digit @ b'1'..=b'9'] if start.eq_ignore_ascii_case(b"heading") => Some(digit - b'1'),
+        name => name.eq_ignore_ascii_case(b"title").then_some(0),
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Style {
+    pub(crate) parent: Option<usize>,
+    pub(crate) paragraph: ParagraphFormat,
+    pub(crate) run: RunFormat,
+}
+
+/// A document's styles, by number.
+#[derive(Default)]
+pub(crate) struct Styles(Vec<Style>);
+
+impl Styles {
+    pub(crate) fn define(&mut self, number: usize, style: Style) {
+        if number < MAX_STYLES {
+            self.0.resize(self.0.len().max(number + 1), Style::default());
+            self.0[number] = style;
+        }
+    }
+
+    /// A style with all that it inherits.
+    pub(crate) fn resolved(&mut self, number: usize) -> Style {
+        let Some(mut style) = self.0.get(number).copied() else { return Style::default() };
+        if style.parent.is_some() {
+            for _ in 0..MAX_ANCESTORS {
+                let Some(base) = style.parent.and_then(|parent| self.0.get(parent)) else { break };
+                let (paragraph, run) = (style.paragraph.over(base.paragraph), style.run.over(&base.run));
+                style = Style { parent: base.parent, paragraph, run };
+            }
+            self.0[number] = Style { parent: None, ..style };
+        }
+        style
+    }
+}
+
+/// The locales of the tags that a document has named. It repeats a few on every run.
+#[derive(Default)]
+pub(crate) struct Locales(Vec<(Vec<u8>, Locale)>);
+
+impl Locales {
+    pub(crate) fn of_tag(&mut self, tag: &[u8]) -> Locale {
+        if let Some((_, locale)) = self.0.iter().find(|(known, _)| known == tag) {
+            return *locale;
+        }
+        let text = String::from_utf8_lossy(tag);
+        // A language may also be four hexadecimal digits of an LCID.
+        let lcid = u32::from_str_radix(&text, 16).ok().filter(|_| tag.len() == 4);
+        let locale = lcid.map_or_else(|| Locale::from_tag(&text), Locale::from_lcid);
+        self.0.truncate(31);
+        self.0.push((tag.into(), locale));
+        locale
+    }
+}

@@ -1,0 +1,179 @@
+//! Automatic numbering (ECMA-376 part 1, 17.9; [MS-DOC] 2.4.6).
+//!
+//! Paragraphs name a list instance. Instances of one definition share its counters, and may replace its levels or
+//! restart them.
+
+use std::collections::BTreeMap;
+
+use sieva_drawing::{Numeral, bullet_character};
+
+pub(crate) const LEVELS: usize = 9;
+/// Levels and instances beyond this many are ignored. Word itself allows fewer.
+const MAX_ITEMS: usize = 150_000;
+const MAX_TEMPLATE: usize = 100;
+
+#[derive(Clone, Default)]
+pub(crate) struct Level {
+    /// `None` for a bullet.
+    pub(crate) numeral: Option<Numeral>,
+    pub(crate) start: u32,
+    /// The label, in which U+0000 to U+0008 stand for the numbers of the levels.
+    pub(crate) template: String,
+    /// The [symbol font](super::symbol_font) of a bullet.
+    pub(crate) font: &'static str,
+    /// Only items above this level restart it. By default all above it do.
+    pub(crate) restart_limit: Option<u8>,
+    /// Whether all numbers in the label are decimal.
+    pub(crate) is_legal: bool,
+}
+
+#[derive(Default)]
+struct Instance {
+    definition: u32,
+    /// For each level that it restarts, the number. It applies to the first item only.
+    restarts: [Option<u32>; LEVELS],
+}
+
+#[derive(Default)]
+pub(crate) struct Lists {
+    levels: BTreeMap<(u32, u8), Level>,
+    /// The levels that instances replace.
+    replaced: BTreeMap<(u32, u8), Level>,
+    instances: BTreeMap<u32, Instance>,
+    /// Definitions that only refer to another.
+    aliases: BTreeMap<u32, u32>,
+    counters: BTreeMap<u32, [Option<u32>; LEVELS]>,
+}
+
+impl Lists {
+    fn has_room(&self) -> bool {
+        self.levels.len() + self.replaced.len() + self.instances.len() + self.aliases.len() < MAX_ITEMS
+    }
+
+    pub(crate) fn define_level(&mut self, definition: u32, depth: u8, level: Level) {
+        if self.has_room() {
+            self.levels.insert((definition, depth), level.clipped());
+        }
+    }
+
+    pub(crate) fn define_alias(&mut self, definition: u32, other: u32) {
+        if self.has_room() {
+            self.aliases.insert(definition, other);
+        }
+    }
+
+    pub(crate) fn define_instance(&mut self, instance: u32, definition: u32) {
+        if self.has_room() {
+            self.instances.entry(instance).or_default().definition = definition;
+        }
+    }
+
+    pub(crate) fn replace_level(&mut self, instance: u32, depth: u8, level: Level) {
+        if self.has_room() {
+            self.replaced.insert((instance, depth), level.clipped());
+        }
+    }
+
+    pub(crate) fn restart_level(&mut self, instance: u32, depth: u8, number: u32) {
+        if self.has_room() && usize::from(depth) < LEVELS {
+            self.instances.entry(instance).or_default().restarts[usize::from(depth)] = Some(number);
+        }
+    }
+
+    /// Counts one more item, and appends its label. Says whether the list has such a level.
+    pub(crate) fn next_label(&mut self, list: u32, depth: u8, label: &mut String) -> bool {
+        let Some(instance) = self.instances.get_mut(&list).filter(|_| usize::from(depth) < LEVELS) else {
+            return false;
+        };
+        let definition = *self.aliases.get(&instance.definition).unwrap_or(&instance.definition);
+        let level_at = |depth: u8| self.replaced.get(&(list, depth)).or_else(|| self.levels.get(&(definition, depth)));
+        let Some(level) = level_at(depth) else { return false };
+        let counters = self.counters.entry(definition).or_default();
+        for (other, counter) in (0..).zip(counters.iter_mut()) {
+            let mut restart = || instance.restarts[usize::from(other)].take();
+            if other == depth {
+                *counter = restart().or(counter.map(|number| number.saturating_add(1))).or(Some(level.start));
+            } else if other < depth {
+                // A level that was skipped counts as having had its first item.
+                *counter = restart().or(*counter).or_else(|| level_at(other).map(|above| above.start));
+            } else if counter.is_some()
+                && level_at(other).and_then(|below| below.restart_limit).is_none_or(|limit| depth < limit)
+            {
+                *counter = None;
+            }
+        }
+        for character in level.template.chars() {
+            match (character, level.numeral) {
+                ('\0'..='\x08', None) => {}
+                ('\0'..='\x08', Some(_)) => {
+                    let numeral = match level_at(character as u8).and_then(|other| other.numeral) {
+                        Some(numeral @ (Numeral::None | Numeral::DecimalZero)) => numeral,
+                        Some(_) if level.is_legal => Numeral::Decimal,
+                        numeral => numeral.unwrap_or(Numeral::None),
+                    };
+                    numeral.write(counters[character as usize].unwrap_or(0), label);
+                }
+                (_, None) => label.push(bullet_character(character, level.font)),
+                _ => label.push(character),
+            }
+        }
+        true
+    }
+}
+
+impl Level {
+    fn clipped(mut self) -> Self {
+        self.template.truncate(self.template.floor_char_boundary(MAX_TEMPLATE));
+        self.template.shrink_to(MAX_TEMPLATE);
+        self
+    }
+}
+
+/// The code of each format in DOC and RTF ([MS-OSHARED] 2.2.1.3), and its name in DOCX. Others are written in decimal.
+const FORMATS: &[(u8, &str, Option<Numeral>)] = &[
+    (0, "decimal", Some(Numeral::Decimal)),
+    (23, "bullet", None),
+    (1, "upperRoman", Some(Numeral::UpperRoman)),
+    (2, "lowerRoman", Some(Numeral::LowerRoman)),
+    (3, "upperLetter", Some(Numeral::UpperLetter)),
+    (4, "lowerLetter", Some(Numeral::LowerLetter)),
+    (5, "ordinal", Some(Numeral::Ordinal)),
+    (6, "cardinalText", Some(Numeral::CardinalWords)),
+    (7, "ordinalText", Some(Numeral::OrdinalWords)),
+    (9, "chicago", Some(Numeral::Alphabet("*†‡§"))),
+    (10, "ideographDigital", Some(Numeral::Digits("〇一二三四五六七八九"))),
+    (11, "japaneseCounting", Some(Numeral::Ideographic)),
+    (14, "decimalFullWidth", Some(Numeral::Digits("０１２３４５６７８９"))),
+    (18, "decimalEnclosedCircle", Some(Numeral::Circled)),
+    (
+        20,
+        "aiueoFullWidth",
+        Some(Numeral::Alphabet(
+            "アイウエオカキクケコサシスセソタチツテトナニヌネノハヒフヘホマミムメモヤユヨラリルレロワヲン",
+        )),
+    ),
+    (22, "decimalZero", Some(Numeral::DecimalZero)),
+    (24, "ganada", Some(Numeral::Alphabet("가나다라마바사아자차카타파하"))),
+    (28, "decimalEnclosedCircleChinese", Some(Numeral::Circled)),
+    (30, "ideographTraditional", Some(Numeral::Alphabet("甲乙丙丁戊己庚辛壬癸"))),
+    (33, "taiwaneseCounting", Some(Numeral::Ideographic)),
+    (35, "taiwaneseCountingThousand", Some(Numeral::Ideographic)),
+    (37, "chineseCounting", Some(Numeral::Ideographic)),
+    (39, "chineseCountingThousand", Some(Numeral::Ideographic)),
+    (47, "hebrew2", Some(Numeral::Alphabet("אבגדהוזחטיכלמנסעפצקרשת"))),
+    (51, "hindiNumbers", Some(Numeral::Digits("०१२३४५६७८९"))),
+    (54, "thaiNumbers", Some(Numeral::Digits("๐๑๒๓๔๕๖๗๘๙"))),
+    (58, "russianLower", Some(Numeral::Alphabet("абвгдежзиклмнопрстуфхцчшщыэюя"))),
+    (59, "russianUpper", Some(Numeral::Alphabet("АБВГДЕЖЗИКЛМНОПРСТУФХЦЧШЩЫЭЮЯ"))),
+    (255, "none", Some(Numeral::None)),
+];
+
+/// See [`Level::numeral`].
+pub(crate) fn numeral_of_code(code: u8) -> Option<Numeral> {
+    FORMATS.iter().find(|format| format.0 == code).map_or(Some(Numeral::Decimal), |format| format.2)
+}
+
+/// See [`Level::numeral`].
+pub(crate) fn numeral_of_name(name: &[u8]) -> Option<Numeral> {
+    FORMATS.iter().find(|format| format.1.as_bytes() == name).map_or(Some(Numeral::Decimal), |format| format.2)
+}
