@@ -11,6 +11,7 @@ pub struct Canvas<'c, 's> {
     sink: &'c mut Sink<'s>,
     pub(crate) style: TextStyle,
     visibility: Visibility,
+    pub(crate) is_hidden: bool,
     script: Option<Script>,
     /// Whether charts are followed. Those that a chart or diagram holds are not, so references cannot loop.
     pub(crate) follows: bool,
@@ -20,7 +21,7 @@ impl<'c, 's> Canvas<'c, 's> {
     /// A canvas whose text has the sink's language, role and visibility unless it declares its own.
     pub fn new(part: &'c Part<'c>, sink: &'c mut Sink<'s>) -> Self {
         let style = TextStyle { role: sink.role(), locale: sink.locale(), ..TextStyle::default() };
-        Self { part, style, visibility: sink.visibility(), sink, script: None, follows: true }
+        Self { part, style, visibility: sink.visibility(), sink, is_hidden: false, script: None, follows: true }
     }
 
     /// The style that text starts from.
@@ -38,6 +39,11 @@ impl<'c, 's> Canvas<'c, 's> {
         self.script.as_ref().map_or(0, Script::mark)
     }
 
+    /// Whether any text or reference has been held since a mark.
+    pub fn has_content_since(&self, mark: usize) -> bool {
+        self.script.as_ref().is_some_and(|script| !script.content(&(mark..script.mark())).is_empty())
+    }
+
     /// Stops holding output back, and gives what was held. That is nothing if it grew too large and was passed on.
     pub fn release(&mut self) -> Script {
         self.script.take().unwrap_or_default()
@@ -50,6 +56,7 @@ impl<'c, 's> Canvas<'c, 's> {
 
     /// Says whether what follows is hidden.
     pub fn set_hidden(&mut self, hidden: bool) -> Result<()> {
+        self.is_hidden = hidden;
         self.step(Step::Visibility(self.visibility.max(Visibility::hidden_if(hidden))))
     }
 

@@ -1,9 +1,9 @@
 //! Shapes, groups, tables and the frames that refer to charts, diagrams and objects.
 
-use sieva_core::Result;
+use sieva_core::{Gap, Result};
 use sieva_opc::mc;
 use sieva_opc::ns::{A, C, CX, DGM, MC, P, R};
-use sieva_xml::{Event, Reader};
+use sieva_xml::{Element, Event, Reader};
 
 use crate::Canvas;
 use crate::script::Step;
@@ -18,9 +18,13 @@ impl Canvas<'_, '_> {
             match xml.next()? {
                 Event::Start(element) => match (element.ns, element.name) {
                     (MC, _) => mc::started(xml)?,
-                    (_, b"cNvPr") if hidden.is_none() && element.flag(b"hidden") == Some(true) => {
-                        hidden = Some(xml.depth().saturating_sub(2));
-                        self.set_hidden(true)?;
+                    (_, b"cNvPr") => {
+                        let is_hidden = element.flag(b"hidden") == Some(true);
+                        self.description(&element)?;
+                        if hidden.is_none() && is_hidden {
+                            hidden = Some(xml.depth().saturating_sub(2));
+                            self.set_hidden(true)?;
+                        }
                     }
                     (_, b"spPr" | b"style" | b"tcPr" | b"tblGrid") => xml.skip_element()?,
                     (A, b"tbl") => self.step(Step::BeginTable)?,
@@ -42,6 +46,22 @@ impl Canvas<'_, '_> {
             }
         }
         hidden.map_or(Ok(()), |_| self.set_hidden(false))
+    }
+
+    /// Gives the alternative text in a `cNvPr`, as hidden text.
+    pub fn description(&mut self, element: &Element<'_>) -> Result<()> {
+        for text in
+            element.attributes().filter(|found| matches!(found.name, b"title" | b"descr") && !found.raw.is_empty())
+        {
+            let was_hidden = self.is_hidden;
+            self.set_hidden(true)?;
+            self.step(Step::Role(self.style.role))?;
+            self.step(Step::Gap(Gap::Paragraph))?;
+            self.step_with(Step::Text, &text.value())?;
+            self.step(Step::Gap(Gap::Paragraph))?;
+            self.set_hidden(was_hidden)?;
+        }
+        Ok(())
     }
 
     /// Reads the element that has just started if it is a text body, or refers to a chart, a diagram or an object.

@@ -148,9 +148,9 @@ fn read_presentation(main: &Part<'_>, sink: &mut Sink<'_>) -> Result<()> {
         })?;
     }
     sink.set_section(Section::None);
-    if presentation.slides.is_empty() {
-        main.targets("slideMaster")
-            .try_for_each(|name| templates.load(package, name, PageKind::Master, sink).map(drop))?;
+    let unused = main.targets("slideMaster").filter(|_| presentation.slides.is_empty());
+    for name in unused.chain(main.targets("notesMaster")).chain(main.targets("handoutMaster")) {
+        templates.load(package, name, PageKind::Master, sink)?;
     }
     templates.give_text(sink)?;
     main.embed_all(sink)

@@ -111,8 +111,9 @@ impl<'t> Page<'t> {
         while let Some(child) = xml.child(depth)? {
             let block = match (child.ns, child.name) {
                 (P, b"nvGrpSpPr" | b"grpSpPr") => {
+                    let start = canvas.mark();
                     self.read_properties(xml, &mut group, canvas)?;
-                    continue;
+                    Block { spans: span_since(start, canvas), ..Block::default() }
                 }
                 (P, b"grpSp") if nesting < MAX_GROUP_NESTING => self.group(xml, canvas, group.hidden, nesting + 1)?,
                 (MC, _) if nesting < MAX_GROUP_NESTING => match mc::enter_branch(xml)? {
@@ -147,7 +148,7 @@ impl<'t> Page<'t> {
                     } else {
                         canvas.shapes(xml)?
                     }
-                    has_content |= canvas.mark() != before;
+                    has_content |= canvas.mark() < before || canvas.has_content_since(before);
                 }
             }
         }
@@ -162,7 +163,7 @@ impl<'t> Page<'t> {
         }
         self.has_content |= has_content && rank != Rank::Footer;
         self.picture_area += bounds.filter(|_| is_picture).map_or(0.0, Bounds::area);
-        Ok(Block { rank, bounds, spans: has_content.then(|| start..canvas.mark()).into_iter().collect() })
+        Ok(Block { rank, bounds, spans: span_since(start, canvas) })
     }
 
     fn is_template(&self) -> bool {
@@ -170,11 +171,10 @@ impl<'t> Page<'t> {
     }
 
     fn text(&self, xml: &mut Reader<'_>, shape: &mut Shape, canvas: &mut Canvas<'_, '_>) -> Result<()> {
-        let base = TextStyle { omits_fields: self.is_template(), ..canvas.style() };
+        // Off the slide, fields only number and date the printed page.
+        let base = TextStyle { omits_fields: self.kind != PageKind::Slide, ..canvas.style() };
         let Some(placeholder) = &mut shape.placeholder else { return canvas.text_body(xml, base) };
         let role = match placeholder.purpose {
-            // On a notes page these only count and date the printed page.
-            Purpose::Number | Purpose::Date if self.kind != PageKind::Slide => return Ok(()),
             Purpose::Header => Role::Header,
             Purpose::Footer | Purpose::Date | Purpose::Number => Role::Footer,
             // The text is a prompt, and only its style counts.
@@ -192,14 +192,20 @@ impl<'t> Page<'t> {
         canvas.text_body(xml, TextStyle { role, bullets: placeholder.style.bullets, ..base })
     }
 
-    fn read_properties(&self, xml: &mut Reader<'_>, shape: &mut Shape, canvas: &Canvas<'_, '_>) -> Result<()> {
+    fn read_properties(&self, xml: &mut Reader<'_>, shape: &mut Shape, canvas: &mut Canvas<'_, '_>) -> Result<()> {
         let (depth, mut offset) = (xml.depth(), None);
         let pair = |element: &Element<'_>, names: [&[u8]; 2]| {
             Some([element.number::<i32>(names[0])?, element.number(names[1])?].map(i64::from))
         };
         while let Some(element) = xml.descendant(depth)? {
             match element.name {
-                b"cNvPr" => shape.hidden |= element.flag(b"hidden") == Some(true),
+                b"cNvPr" => {
+                    shape.hidden |= element.flag(b"hidden") == Some(true);
+                    // The pictures of a template are decoration.
+                    if !self.is_template() {
+                        canvas.description(&element)?;
+                    }
+                }
                 b"ph" => shape.placeholder = Some(self.placeholder(&element, canvas.style())),
                 b"off" => offset = pair(&element, [b"x", b"y"]),
                 b"ext" => {
@@ -226,4 +232,9 @@ impl<'t> Page<'t> {
         let own = Placeholder { purpose, index: element.number(b"idx"), bounds: None, style };
         self.parent.map_or(own, |parent| parent.inherited_by(own))
     }
+}
+
+/// The held output from a mark on, if it has any text or reference.
+fn span_since(start: usize, canvas: &Canvas<'_, '_>) -> Vec<Span> {
+    canvas.has_content_since(start).then(|| start..canvas.mark()).into_iter().collect()
 }

@@ -1,20 +1,37 @@
-//! Text that is kept outside the stories: WordArt, and the values of form fields.
+//! Text that is kept outside the stories: WordArt, alternative text, and the values of form fields.
 
+use sieva_charset::Charset;
 use sieva_core::{Result, Source};
 use sieva_ole::office_art::{Header, PROPERTIES, Properties};
 use sieva_ole::{Cursor, Window};
 
-use super::fib::u16_at;
+use super::fib::{u16_at, u32_at};
 use super::lists::counted_text;
+use crate::model::{Flow, RunFormat};
 
 const MAX_RECORD: usize = 64 << 10;
 const DRAWING_GROUP: u16 = 0xF000;
 const DRAWING: u16 = 0xF002;
+/// The shape property `wzDescription`.
+const DESCRIPTION: u16 = 0x381;
+/// The kind of picture that starts with a shape.
+const SHAPE_PICTURE: u16 = 0x64;
 /// The result of a form field that stands for "the default".
 const UNSET: u16 = 25;
 
-/// Gives the text of each WordArt shape in the drawings ([MS-DOC] 2.9.171).
-pub(super) fn word_art(drawings: Source<'_>, mut give: impl FnMut(&str) -> Result<()>) -> Result<()> {
+/// Gives the alternative text of the picture whose data is at `offset` (2.9.192).
+pub(super) fn give_picture(data: Source<'_>, offset: u32, flow: &mut Flow<'_, '_>) -> Result<()> {
+    let header = data.bytes(offset.into(), 8)?;
+    if u16_at(&header, 6) != SHAPE_PICTURE {
+        return Ok(());
+    }
+    let shape = data.range(offset.into(), u32_at(&header, 0).into()).skip(u16_at(&header, 4).into());
+    let length = Header::parse(&shape.bytes(0, Header::SIZE)?).map_or(0, |header| header.len as usize);
+    give_drawings(shape.range(0, (Header::SIZE + length.min(MAX_RECORD)) as u64), flow)
+}
+
+/// Gives the WordArt and the alternative text of each shape in the drawings ([MS-DOC] 2.9.171).
+pub(super) fn give_drawings(drawings: Source<'_>, flow: &mut Flow<'_, '_>) -> Result<()> {
     let (mut window, mut offset, mut drawing_end) = (Window::new(drawings), 0, None);
     // A byte before each drawing says whose it is.
     while let Some(header) = {
@@ -27,7 +44,10 @@ pub(super) fn word_art(drawings: Source<'_>, mut give: impl FnMut(&str) -> Resul
         }
         if header.kind == PROPERTIES {
             let body = window.get(offset, MAX_RECORD.min(header.len as usize))?;
-            Properties::new(header, body).word_art().map_or(Ok(()), |text| give(&text))?;
+            let (properties, format) = (Properties::new(header, body), RunFormat::default());
+            properties.word_art().map_or(Ok(()), |text| flow.aside(&text, &format, false))?;
+            let description = Charset::UTF_16LE.decode(properties.get(DESCRIPTION).map_or(&[], |(_, bytes)| bytes));
+            flow.description(description.trim_end_matches('\0'), &format, false)?;
         }
         if !header.is_container || header.kind == DRAWING_GROUP {
             offset += u64::from(header.len);

@@ -13,7 +13,7 @@ use super::pieces::{Piece, Pieces};
 use super::sprm::Sprms;
 use super::styles::{Definitions, Paragraph, Run};
 use super::{Streams, objects};
-use crate::model::{Flow, Lists, RunFormat};
+use crate::model::{Flow, Lists};
 
 /// The role of each story, in the order of [`Fib::story_lengths`]. Macros are not text.
 const ROLES: [Option<Role>; 8] = [
@@ -27,6 +27,7 @@ const ROLES: [Option<Role>; 8] = [
     Some(Role::Header),
 ];
 const HEADERS: usize = 2;
+const TEXT_BOXES: usize = 6;
 /// The most characters decoded at once.
 const STRETCH: u32 = 32 << 10;
 
@@ -89,15 +90,16 @@ pub(super) fn read_all(streams: Streams<'_>, sink: &mut Sink<'_>) -> Result<()> 
         };
         for (range, role) in parts.into_iter().filter(|(range, _)| !range.is_empty()) {
             let mut flow = Flow::new(sink, role);
+            if fib.story_lengths()[TEXT_BOXES] > 0 {
+                flow.other_content();
+            }
             let read = walker.read_story(range, &mut window, &mut flow);
             flow.finish().and(read)?;
         }
     }
     let (offset, length) = fib.locate(Table::Drawings);
     let mut flow = Flow::new(sink, Role::Body);
-    objects::word_art(streams.table.range(offset, length.into()), |text| {
-        flow.aside(text, &RunFormat::default(), false)
-    })?;
+    objects::give_drawings(streams.table.range(offset, length.into()), &mut flow)?;
     flow.finish()
 }
 
@@ -200,18 +202,28 @@ impl Walker<'_> {
         match (unit[0], unit.get(1).copied().unwrap_or(0)) {
             (b'\r' | 0x07 | 0x0C, 0) => return self.end_paragraph(unit[0], deleted, flow),
             (0x13, 0) => flow.begin_field(),
-            (0x14, 0) => flow.separate_field(),
+            (0x14, 0) => {
+                if run.is_object {
+                    flow.other_content();
+                }
+                flow.separate_field();
+            }
             (0x15, 0) => flow.end_field(format, deleted)?,
             (b'\t', 0) => flow.character('\t', format, deleted)?,
             (0x0B | 0x0E, 0) => flow.gap(Gap::Line, deleted)?,
             (0x1E, 0) => flow.character('\u{2011}', format, deleted)?,
-            (0x1F, 0) => flow.character('\u{AD}', format, deleted)?,
             (0x01, 0) if run.has_form_data => {
                 if let Some(value) = objects::form_value(self.streams.data, run.data_offset)? {
                     flow.form_value(&value, format, deleted)?;
                 }
             }
-            (0x01, 0) => flow.picture(),
+            (0x01, 0) if run.is_object => flow.other_content(),
+            (0x01, 0) => {
+                flow.picture();
+                if self.fib.version == Version::Word97 && !deleted {
+                    objects::give_picture(self.streams.data, run.data_offset, flow)?;
+                }
+            }
             (..0x20, 0) => {}
             _ => match run.symbol {
                 Some((font, code)) => flow.symbol(self.definitions.font(font).symbol, code.into(), format, deleted)?,

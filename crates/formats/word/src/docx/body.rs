@@ -117,7 +117,6 @@ impl Body<'_, '_> {
             b"tab" | b"ptab" => flow.character('\t', run, deleted)?,
             b"br" | b"cr" => flow.gap(Gap::Line, deleted)?,
             b"noBreakHyphen" => flow.character('\u{2011}', run, deleted)?,
-            b"softHyphen" => flow.character('\u{AD}', run, deleted)?,
             b"sym" => {
                 let code = u32::from_str_radix(&element.attribute(b"char").unwrap_or_default(), 16).unwrap_or(0);
                 flow.symbol(&element.attribute(b"font").unwrap_or_default(), code, run, deleted)?;

@@ -4,7 +4,7 @@ use flate2::read::ZlibDecoder;
 use sieva_core::{Error, Label, Result, Visibility};
 use sieva_drawing::Canvas;
 use sieva_ole::CompoundFile;
-use sieva_opc::ns::{A, C, CX, DGM, O, R, V};
+use sieva_opc::ns::{A, C, CX, DGM, O, R, V, WP};
 use sieva_xml::Reader;
 
 use super::body::Body;
@@ -19,15 +19,23 @@ impl Body<'_, '_> {
         let (element, deleted) = (xml.element(), self.is_deleted());
         match (element.ns, element.name, self.part) {
             (A, b"blip", _) | (V, b"imagedata", _) => self.flow.picture(),
+            (WP, b"docPr", _) | (V, b"shape", _) => {
+                for attribute in element.attributes().filter(|found| matches!(found.name, b"title" | b"descr" | b"alt"))
+                {
+                    self.flow.description(&attribute.value(), &self.run, deleted)?;
+                }
+            }
             (V, b"textpath", _) => {
                 if let Some(text) = element.attribute(b"string") {
                     self.flow.aside(&text, &self.run, deleted)?;
                 }
             }
             (O, b"OLEObject", Some(part)) => {
+                self.flow.other_content();
                 part.embed(&element.attribute_in(R, b"id").unwrap_or_default(), self.flow.sink())?;
             }
             (C | CX, b"chart", Some(part)) | (DGM, b"relIds", Some(part)) | (A, b"txBody", Some(part)) => {
+                self.flow.other_content();
                 let (role, sink) = (self.flow.role(), self.flow.sink());
                 let hidden = Visibility::hidden_if(self.run.hidden == Some(true));
                 sink.set_role(role);
@@ -43,6 +51,7 @@ impl Body<'_, '_> {
     /// A part in another format, such as HTML, which Word merges into the document when it opens it.
     pub(super) fn alternative_chunk(&mut self, xml: &mut Reader<'_>) -> Result<()> {
         let Some(part) = self.part else { return Ok(()) };
+        self.flow.other_content();
         let (package, role) = (part.package(), self.flow.role());
         let name = part.target(&xml.element().attribute_in(R, b"id").unwrap_or_default());
         self.flow.sink().attempt("an alternative chunk", |sink| {
@@ -80,6 +89,7 @@ impl Body<'_, '_> {
         if !self.flow.sink().wants_text() || xml.child(depth)?.is_none() {
             return Ok(());
         }
+        self.flow.other_content();
         self.flow.sink().attempt("the embedded objects", |sink| {
             let mut container = context.spool();
             sieva_opc::decode_base64(xml, &mut container)?;

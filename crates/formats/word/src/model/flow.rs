@@ -22,6 +22,8 @@ pub(crate) struct Flow<'f, 's> {
     interrupted: Vec<Story>,
     held: Script,
     has_picture: bool,
+    /// Whether there is anything to read besides pictures and their descriptions.
+    has_content: bool,
 }
 
 #[derive(Default)]
@@ -40,7 +42,7 @@ impl<'f, 's> Flow<'f, 's> {
     pub(crate) fn new(sink: &'f mut Sink<'s>, role: Role) -> Self {
         sink.paragraph();
         let story = Story { role, paragraph_role: role, ..Story::default() };
-        Self { sink, story, interrupted: Vec::new(), held: Script::default(), has_picture: false }
+        Self { sink, story, interrupted: Vec::new(), held: Script::default(), has_picture: false, has_content: false }
     }
 
     /// For what goes past the flow: properties, warnings, charts and embedded documents.
@@ -124,6 +126,7 @@ impl<'f, 's> Flow<'f, 's> {
 
     #[inline]
     fn give(&mut self, mut text: &str, format: &RunFormat, visibility: Visibility) -> Result<()> {
+        self.has_content = self.has_content || !text.trim_ascii().is_empty();
         while !text.is_empty() {
             let (locale, length) = format.first_language(text);
             self.step(Step::Locale(locale))?;
@@ -261,6 +264,22 @@ impl<'f, 's> Flow<'f, 's> {
         self.has_picture = true;
     }
 
+    /// Notes that the story shows a chart, an object or other content that does not pass through here.
+    pub(crate) fn other_content(&mut self) {
+        self.has_content = true;
+    }
+
+    /// Gives the alternative text of a picture or a shape, which a reader does not see.
+    pub(crate) fn description(&mut self, text: &str, format: &RunFormat, deleted: bool) -> Result<()> {
+        if text.is_empty() {
+            return Ok(());
+        }
+        let has_content = self.has_content;
+        self.aside(text, &RunFormat { hidden: Some(true), ..*format }, deleted)?;
+        self.has_content = has_content;
+        Ok(())
+    }
+
     fn end_story(&mut self) -> Result<()> {
         self.abandon_fields();
         while self.in_table() {
@@ -276,7 +295,7 @@ impl<'f, 's> Flow<'f, 's> {
         }
         self.end_story()?;
         self.release()?;
-        if self.has_picture && self.story.role == Role::Body && !self.sink.has_content() {
+        if self.has_picture && self.story.role == Role::Body && !self.has_content {
             self.sink.warn(WarningKind::NeedsOcr, "the body of the document is only pictures");
         }
         Ok(())

@@ -59,10 +59,7 @@ impl Document<'_, '_> {
             b"objdata" if sink.wants_text() => self.object()?,
             b"sp" => self.shape_property()?,
             b"formfield" => self.form_field()?,
-            b"pict" => {
-                lexer.skip_group()?;
-                self.flow.picture();
-            }
+            b"pict" => self.picture()?,
             // Stand-ins for readers that know no shapes, nested tables or equations.
             b"shprslt" | b"nonshppict" | b"nonesttables" | b"mmathPict" => lexer.skip_group()?,
             b"colortbl" | b"xe" | b"tc" | b"txe" | b"pn" | b"revtbl" | b"filetbl" => lexer.skip_group()?,
@@ -83,6 +80,7 @@ impl Document<'_, '_> {
 
     fn object(&mut self) -> Result<()> {
         self.objects += 1;
+        self.flow.other_content();
         let (name, sink) = (format!("object{}", self.objects), self.flow.sink());
         if !sink.wants_embedded() {
             self.lexer.skip_group()?;
@@ -93,22 +91,46 @@ impl Document<'_, '_> {
         sink.attempt(&name, |sink| sieva_ole::embed_ole1(data.source(), &name, sink)).and(read)
     }
 
-    /// `{\sp{\sn name}{\sv value}}`. Only WordArt has text in one.
+    /// A picture's data comes after its shape properties.
+    fn picture(&mut self) -> Result<()> {
+        self.flow.picture();
+        let mut depth = 1;
+        while depth > 0 {
+            match self.lexer.next_in_group()? {
+                Token::Open => depth += 1,
+                Token::Close => depth -= 1,
+                Token::Word(_) if depth > 1 && self.lexer.word() == b"sp" => {
+                    depth -= self.shape_property().map(|()| 1)?
+                }
+                Token::Word(_) if matches!(self.lexer.word(), b"*" | b"picprop" | b"shplid" | b"defshp") => {}
+                Token::Word(length) => {
+                    if self.lexer.word() == b"bin" {
+                        self.lexer.binary(length);
+                    }
+                    depth -= self.lexer.skip_group().map(|()| 1)?;
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// `{\sp{\sn name}{\sv value}}`. WordArt and alternative text are kept in these.
     fn shape_property(&mut self) -> Result<()> {
         let (mut name, mut text) = (String::new(), String::new());
         walk(&mut self.lexer, |lexer, token| {
             match lexer.word_of(token) {
                 b"sn" => name = lexer.group_text()?,
-                b"sv" if name == "gtextUNICODE" => text = lexer.group_text()?,
+                b"sv" if matches!(name.as_str(), "gtextUNICODE" | "wzDescription") => text = lexer.group_text()?,
                 b"sv" => lexer.skip_group()?,
                 _ => return Ok(false),
             }
             Ok(true)
         })?;
-        if name == "pib" {
-            self.flow.picture();
+        match name.as_str() {
+            "gtextUNICODE" => self.flow.aside(&text, &self.group.run, self.group.deleted),
+            _ => self.flow.description(&text, &self.group.run, self.group.deleted),
         }
-        if text.is_empty() { Ok(()) } else { self.flow.aside(&text, &self.group.run, self.group.deleted) }
     }
 
     fn form_field(&mut self) -> Result<()> {

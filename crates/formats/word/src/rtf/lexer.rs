@@ -330,7 +330,6 @@ pub(super) fn special_character(word: &[u8]) -> Option<char> {
     Some(match word {
         b"tab" => '\t',
         b"~" => '\u{A0}',
-        b"-" => '\u{AD}',
         b"_" => '\u{2011}',
         b"emdash" => '—',
         b"endash" => '–',
