@@ -18,6 +18,11 @@ const MAX_VALUE: usize = 1 << 20;
 
 /// Gives the properties of a packet. The sink keeps the first value for each key, so give better sources first.
 pub fn read(packet: impl Read, sink: &mut Sink<'_>) -> Result<()> {
+    read_with(packet, |value| value, sink)
+}
+
+/// Like [`read`], with each value passed through `repair`, which undoes the faults of one format's writers.
+pub fn read_with(packet: impl Read, repair: fn(String) -> String, sink: &mut Sink<'_>) -> Result<()> {
     let mut xml = Reader::new(packet, NAMESPACES);
     if xml.find(0, RDF, b"RDF")?.is_none() {
         return Ok(());
@@ -26,13 +31,13 @@ pub fn read(packet: impl Read, sink: &mut Sink<'_>) -> Result<()> {
     while let Some(description) = xml.child(root)? {
         for attribute in description.attributes().filter(|attribute| !attribute.is_declaration()) {
             if let Some(target) = Target::of(attribute.ns(), attribute.name) {
-                target.give(vec![attribute.value().into_owned()], sink);
+                target.give(vec![repair(attribute.value().into_owned())], sink);
             }
         }
         let depth = xml.depth();
         while let Some(property) = xml.child(depth)? {
             if let Some(target) = Target::of(property.ns, property.name) {
-                target.give(values(&mut xml)?, sink);
+                target.give(values(&mut xml)?.into_iter().map(repair).collect(), sink);
             }
         }
     }

@@ -4,7 +4,7 @@ use sieva_core::{Result, Sink, WarningKind};
 
 use super::Interpreter;
 use super::resources::Category;
-use super::scanner::Operation;
+use super::scanner::{Operation, last_numbers};
 use super::text::TextState;
 use crate::geometry::{Matrix, Rect};
 use crate::syntax::Dict;
@@ -64,7 +64,8 @@ impl State<'_> {
 /// The path being built. Only a lone rectangle is remembered.
 #[derive(Default)]
 pub struct Path {
-    rectangle: Option<Rect>,
+    /// Where its numbers are in the content.
+    pub rectangle: Option<usize>,
     pub is_complex: bool,
     pub curves: usize,
     pub clips: bool,
@@ -103,17 +104,11 @@ impl Parameters {
 }
 
 impl Interpreter<'_> {
-    pub(super) fn add_rectangle(&mut self, operation: &Operation<'_>) {
-        self.path.is_complex |= self.path.rectangle.is_some();
-        if !self.path.is_complex {
-            self.path.rectangle =
-                operation.numbers().map(|[x, y, width, height]| Rect::new([x, y, x + width, y + height]));
-        }
-    }
-
-    pub(super) fn end_path(&mut self, fills: bool) {
+    pub(super) fn end_path(&mut self, data: &[u8], fills: bool) {
         let path = std::mem::take(&mut self.path);
-        let rectangle = path.rectangle.filter(|_| !path.is_complex);
+        let matters = !path.is_complex && (path.clips || (fills && !self.page.is_empty()));
+        let numbers = path.rectangle.filter(|_| matters).and_then(|at| last_numbers(data, at));
+        let rectangle = numbers.map(|[x, y, width, height]| Rect::new([x, y, x + width, y + height]));
         if fills {
             self.paint.has_ink |= self.state.fill != Fill::White;
             self.paint.curves += path.curves;
@@ -147,12 +142,25 @@ impl Interpreter<'_> {
                 (b"k", 4) => operation.all_numbers().all(|level| level == 0.0),
                 _ => false,
             };
-        let is_pattern = operation.operator == b"scn" && !operation.name().is_empty();
-        self.state.fill = match (is_pattern, is_white) {
-            (true, _) => Fill::Pattern,
-            (_, true) => Fill::White,
-            _ => Fill::Other,
+        self.state.fill = if is_white { Fill::White } else { Fill::Other };
+    }
+
+    /// A tiling pattern (8.7.3) may repeat some text, which is given where the pattern is first used.
+    pub(super) fn set_pattern(&mut self, name: &[u8], sink: &mut Sink<'_>) -> Result<()> {
+        self.state.fill = Fill::Pattern;
+        let Some(id) = self.resources.reference(Category::Pattern, name).filter(|&id| self.store.spent.insert(id))
+        else {
+            return Ok(());
         };
+        let pattern = self.file.object(id).dict();
+        if !pattern.get("Resources").get("Font").is_dict() {
+            return Ok(());
+        }
+        // The tile has no one place on the page, so it can neither cover text nor be clipped.
+        let outer = std::mem::replace(&mut self.state, State { is_in_blend: true, ..State::new(Rect::EVERYWHERE) });
+        let ran = self.form(&pattern, sink);
+        self.state = outer;
+        ran
     }
 
     pub(super) fn set_parameters(&mut self, name: &[u8]) {
@@ -181,7 +189,7 @@ impl Interpreter<'_> {
 
     /// Paints an external object (8.8).
     pub(super) fn external(&mut self, name: &[u8], sink: &mut Sink<'_>) -> Result<()> {
-        if self.resources.reference(Category::XObject, name).is_some_and(|id| self.store.blank_forms.contains(&id)) {
+        if self.resources.reference(Category::XObject, name).is_some_and(|id| self.store.spent.contains(&id)) {
             self.paint.has_ink = true;
             return Ok(());
         }
@@ -198,7 +206,7 @@ impl Interpreter<'_> {
                 let shown = self.shown;
                 self.form(&object, sink)?;
                 if self.shown == shown {
-                    self.store.blank_forms.insert(object.id());
+                    self.store.spent.insert(object.id());
                 }
             }
         }

@@ -51,6 +51,7 @@ pub struct Interpreter<'a> {
     shown: usize,
     has_text: bool,
     has_unmapped: bool,
+    has_missing_font: bool,
 }
 
 impl<'a> Interpreter<'a> {
@@ -79,6 +80,7 @@ impl<'a> Interpreter<'a> {
             shown: 0,
             has_text: false,
             has_unmapped: false,
+            has_missing_font: false,
         }
     }
 
@@ -115,6 +117,7 @@ impl<'a> Interpreter<'a> {
         (self.state, self.path, self.paint, self.marked) =
             (State::new(area), Path::default(), Paint::default(), Marked::default());
         self.saved.clear();
+        self.page.area = Some(area);
         (self.unsaved, self.floor, self.has_text) = (0, 0, false);
     }
 
@@ -124,6 +127,9 @@ impl<'a> Interpreter<'a> {
                 WarningKind::UnmappedGlyphs,
                 "some glyphs were left out, as their font does not say what letters they are",
             );
+        }
+        if std::mem::take(&mut self.has_missing_font) {
+            sink.warn(WarningKind::Damaged, "a font is missing, so its text was read in the standard encoding");
         }
         if self.page.is_empty() { Ok(()) } else { self.writer.write(&mut self.page, sink) }
     }
@@ -174,18 +180,20 @@ impl<'a> Interpreter<'a> {
         while let Some(operation) = scanner.next(operands) {
             self.operate(&operation, sink)?;
         }
+        // The data is about to move.
+        self.path.is_complex |= self.path.rectangle.is_some();
         Ok(scanner.used())
     }
 
     #[inline]
     fn operate(&mut self, operation: &Operation<'_>, sink: &mut Sink<'_>) -> Result<()> {
         match operation.operator {
-            b"m" | b"l" => self.path.is_complex = true,
-            b"c" | b"v" | b"y" => (self.path.is_complex, self.path.curves) = (true, self.path.curves + 1),
-            b"re" => self.add_rectangle(operation),
+            b"m" => (self.path.is_complex, self.path.curves) = (true, self.path.curves + operation.operands.curves),
+            b"re" => self.path.is_complex |= self.path.rectangle.replace(operation.numbers).is_some(),
             b"W" | b"W*" => self.path.clips = true,
-            b"n" | b"S" | b"s" => self.end_path(false),
-            b"f" | b"F" | b"f*" | b"B" | b"B*" | b"b" | b"b*" => self.end_path(true),
+            b"n" | b"S" | b"s" => self.end_path(operation.data, false),
+            b"f" | b"F" | b"f*" | b"B" | b"B*" | b"b" | b"b*" => self.end_path(operation.data, true),
+            b"scn" if !operation.name().is_empty() => return self.set_pattern(&operation.name(), sink),
             b"g" | b"rg" | b"k" | b"sc" | b"scn" | b"cs" => self.set_fill(operation),
             b"sh" => self.paint.has_ink = true,
             b"q" if self.saved.len() < MAX_SAVED_STATES => self.saved.push(self.state.clone()),

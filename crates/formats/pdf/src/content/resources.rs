@@ -19,12 +19,13 @@ pub enum Category {
     XObject,
     ExtGState,
     Properties,
+    Pattern,
 }
 
 /// The resources of a page or form.
 pub struct Resources<'a> {
     dict: Dict<'a>,
-    categories: [OnceCell<Dict<'a>>; 4],
+    categories: [OnceCell<Dict<'a>>; 5],
     /// Viewers look here for what a form's own resources lack.
     outer: Option<Rc<Self>>,
     /// Fonts that are written in place, and so have no number to be stored by.
@@ -41,7 +42,7 @@ impl<'a> Resources<'a> {
     }
 
     fn category(&self, category: Category) -> &Dict<'a> {
-        let key = ["Font", "XObject", "ExtGState", "Properties"][category as usize];
+        let key = ["Font", "XObject", "ExtGState", "Properties", "Pattern"][category as usize];
         self.categories[category as usize].get_or_init(|| self.dict.get(key).dict())
     }
 
@@ -65,8 +66,8 @@ pub struct Store<'a> {
     fonts: FxHashMap<u32, Rc<Font<'a>>>,
     has_new_fonts: bool,
     pub parameters: FxHashMap<u32, Parameters>,
-    /// Forms that show neither text nor pictures, and need not be run again.
-    pub blank_forms: FxHashSet<u32>,
+    /// What need not be run again: patterns, and forms that show neither text nor pictures.
+    pub spent: FxHashSet<u32>,
 }
 
 impl<'a> Store<'a> {

@@ -18,6 +18,8 @@ pub enum Shown {
 #[derive(Default)]
 pub struct Operands {
     pub shown: Vec<Shown>,
+    /// How many of a path's segments are curves.
+    pub curves: usize,
     /// The positions of the first name, and of a second name or a dictionary.
     name: Option<usize>,
     properties: Option<usize>,
@@ -29,7 +31,7 @@ pub struct Operation<'a> {
     pub operands: &'a Operands,
     /// Where the operands start, and where the numbers after all others do.
     start: usize,
-    numbers: usize,
+    pub numbers: usize,
 }
 
 impl<'a> Operation<'a> {
@@ -47,15 +49,7 @@ impl<'a> Operation<'a> {
     /// The last `N` numbers, if there are as many.
     #[inline]
     pub fn numbers<const N: usize>(&self) -> Option<[f32; N]> {
-        let (mut all, mut numbers) = (self.all_numbers(), [0.0; N]);
-        for number in &mut numbers {
-            *number = all.next()?;
-        }
-        for extra in all {
-            numbers.rotate_left(1);
-            numbers[N - 1] = extra;
-        }
-        Some(numbers)
+        last_numbers(self.data, self.numbers)
     }
 
     pub fn name(&self) -> Cow<'a, [u8]> {
@@ -76,6 +70,23 @@ fn numbers_at(data: &[u8], mut at: usize) -> impl Iterator<Item = f32> {
         at = end;
         Some(number)
     })
+}
+
+/// The last `N` of the numbers that start at `at`, if there are as many.
+#[inline]
+pub fn last_numbers<const N: usize>(data: &[u8], mut at: usize) -> Option<[f32; N]> {
+    let (mut numbers, mut count) = ([0.0; N], 0);
+    loop {
+        at = lex::skip_space(data, at);
+        if !lex::is_numeric(*data.get(at)?) {
+            if count > N {
+                numbers.rotate_left(count % N);
+            }
+            return (count >= N).then_some(numbers);
+        }
+        (numbers[count % N], at) = lex::number(data, at);
+        count += 1;
+    }
 }
 
 pub struct Scanner<'a> {
@@ -107,6 +118,18 @@ impl<'a> Scanner<'a> {
         loop {
             let at = lex::skip_numbers(data, numbers);
             numbers = match *data.get(at)? {
+                // The segments of a path come as one operation, since only their number matters.
+                b'm' | b'l' | b'c' | b'v' | b'y' if lex::is_space(*data.get(at + 1)?) => {
+                    let (mut end, mut curves) = (at + 1, usize::from(data[at] == b'c'));
+                    while let next = lex::skip_numbers(data, end)
+                        && let [segment @ (b'm' | b'l' | b'c' | b'v' | b'y' | b'h'), b' ' | b'\n' | b'\r', ..] =
+                            data[next..]
+                    {
+                        (end, curves) = (next + 1, curves + usize::from(segment == b'c'));
+                    }
+                    (self.used, operands.curves) = (end, curves);
+                    return Some(Operation { operator: b"m", data, operands, start, numbers });
+                }
                 b'A'..=b'Z' | b'a'..=b'z' | b'\'' | b'"' => {
                     let mut end = at + 1;
                     while matches!(data.get(end)?, b'A'..=b'Z' | b'a'..=b'z' | b'*') {

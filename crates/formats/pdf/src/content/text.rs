@@ -102,6 +102,7 @@ impl<'a> Interpreter<'a> {
             self.next_line(0.0, -self.state.text.leading);
         }
         let font = self.state.text.font.get_or_insert_with(|| self.store.font(&self.resources, b"")).clone();
+        self.has_missing_font |= font.is_missing();
         let length = operation.operands.shown.iter().map(|shown| match shown {
             Shown::Plain(range) | Shown::Encoded(range) => range.len(),
             Shown::Step(step) => (step.abs() / 1000.0) as u16 as usize,

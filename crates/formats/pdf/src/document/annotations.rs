@@ -1,6 +1,6 @@
 //! Annotations (12.5): comments, links, attached files and the widgets of form fields.
 
-use sieva_core::{Result, Role, Sink, Visibility};
+use sieva_core::{Error, Result, Role, Sink, Visibility};
 
 use super::{Reader, fields, xfa};
 use crate::syntax::Dict;
@@ -18,6 +18,9 @@ impl<'a> Reader<'a> {
     }
 
     fn annotation(&mut self, annotation: &Dict<'a>, sink: &mut Sink<'_>) -> Result<()> {
+        if annotation.object.is_lost() && annotation.file().is_repaired() {
+            return Err(Error::damaged("it is missing"));
+        }
         let is_hidden = annotation.get("F").int().is_some_and(|flags| flags & NOT_SHOWN != 0)
             || self.interpreter.layers().is_off(&annotation.get("OC"));
         sink.set_visibility(Visibility::hidden_if(is_hidden));

@@ -21,9 +21,14 @@ impl Fields {
     pub fn write(&mut self, widget: &Dict<'_>, sink: &mut Sink<'_>) -> Result<bool> {
         let parent = |field: &Dict<'_>| field.reference("Parent").map(|id| widget.file().object(id).dict());
         let lineage = || std::iter::successors(Some(widget.clone()), parent).take(MAX_ANCESTORS);
-        let Some(field) = lineage().find(|field| field.has("V") || field.has("RV")) else { return Ok(false) };
+        let holder = lineage().find(|field| field.has("V") || field.has("RV"));
+        let Some(field) = holder.or_else(|| lineage().find(|field| field.has("TU"))) else { return Ok(false) };
         let value = value(&field);
         if value.is_empty() {
+            // An empty field's name is for programs, but its tooltip is for readers.
+            if self.written.insert(field.id()) {
+                sink.paragraph_as(Role::Body, field.get("TU").text().unwrap_or_default().trim())?;
+            }
             return Ok(false);
         }
         if field.id() == 0 || self.written.insert(field.id()) {

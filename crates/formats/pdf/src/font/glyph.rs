@@ -101,7 +101,16 @@ pub fn spell(text: String) -> (String, Class) {
         Some('\u{2E80}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{FF00}'..='\u{FFEF}') => Class::Unspaced,
         Some(_) => Class::Plain,
     };
-    (if plain.chars().any(is_right_to_left) { plain.chars().rev().collect() } else { plain }, class)
+    (if plain.chars().any(is_right_to_left) { to_visual(&plain) } else { plain }, class)
+}
+
+fn to_visual(logical: &str) -> String {
+    if logical.chars().all(is_right_to_left) {
+        return logical.chars().rev().collect();
+    }
+    // Text that ends in a left-to-right word is set from the left, so that the word can go on.
+    let level = logical.ends_with(|last: char| last.is_ascii_alphabetic()).then(unicode_bidi::Level::ltr);
+    unicode_bidi::ParagraphBidiInfo::new(logical, level).reorder_line(0..logical.len()).into_owned()
 }
 
 /// The combining mark that a spacing accent becomes over a letter.

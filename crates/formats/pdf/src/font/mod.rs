@@ -53,6 +53,11 @@ impl<'a> Font<'a> {
         Self { dict, kind, to_unicode: OnceCell::new(), low, high, long_texts, scale, is_vertical }
     }
 
+    /// Whether the font is not in the file, so that its encoding is a guess.
+    pub fn is_missing(&self) -> bool {
+        self.dict.is_empty()
+    }
+
     /// Roughly the memory that the font holds.
     pub fn size(&self) -> usize {
         let tables = match &self.kind {
@@ -87,13 +92,17 @@ impl<'a> Font<'a> {
     #[cold]
     fn look_up(&self, code: u32, length: usize) -> Glyph {
         let map = self.to_unicode.get_or_init(|| ToUnicode::read(&self.dict.get("ToUnicode")));
-        let declared = map.get(code).filter(|text| glyph::is_meaningful(text));
+        let declared = map.get(code);
+        // The other glyphs of a cluster map to nothing when its first has all the letters.
+        let is_declared_empty = declared.as_ref().is_some_and(String::is_empty);
+        let declared = declared.filter(|text| glyph::is_meaningful(text));
         let (text, width) = match &self.kind {
             Kind::Simple(simple) => simple.glyph(&self.dict, code as u8, declared),
             Kind::Composite(composite) => composite.glyph(code, length, declared),
         };
-        let glyph =
-            Glyph::new(text.filter(|text| glyph::is_meaningful(text)), width, &mut self.long_texts.borrow_mut());
+        let text = text.filter(|text| glyph::is_meaningful(text)).or(is_declared_empty.then(String::new));
+        let text = text.or_else(|| standard::ornament(&base_name(&self.dict)));
+        let glyph = Glyph::new(text, width, &mut self.long_texts.borrow_mut());
         match self.low.get(code as usize) {
             Some(slot) => slot.set(glyph),
             None => _ = self.high.borrow_mut().insert(code, glyph),

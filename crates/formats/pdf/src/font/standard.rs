@@ -100,6 +100,15 @@ fn tex_symbol(name: &str) -> Option<&'static str> {
     })
 }
 
+/// What stands for an unknown glyph of a font that has no letters to lose.
+pub(super) fn ornament(font: &str) -> Option<String> {
+    let is_bullets = ["Wingdings", "Webdings", "ZapfDingbats"].iter().any(|name| font.starts_with(name));
+    // TeX draws diagrams with these.
+    let is_strokes =
+        ["LINE10", "LINEW10", "LCIRCLE", "XYATIP", "XYBTIP", "XYDASH"].iter().any(|name| font.starts_with(name));
+    is_bullets.then(|| "•".into()).or(is_strokes.then(String::new))
+}
+
 /// A named encoding (Annex D).
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Encoding {

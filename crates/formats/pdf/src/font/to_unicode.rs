@@ -21,6 +21,10 @@ pub(super) struct ToUnicode {
 impl ToUnicode {
     pub fn read(stream: &Object<'_>) -> Self {
         let mut map = Self::default();
+        if stream.name().starts_with(b"Identity") {
+            map.texts = vec![0, 0];
+            map.ranges.push(Range { first: 0, last: 0xFFFF, text: 0..2 });
+        }
         if !stream.is_dict() {
             return map;
         }

@@ -7,7 +7,7 @@ use super::{Page, Place};
 const PROSE_WIDTH: f32 = 9.0;
 
 pub(super) fn arrange(page: &Page, pieces: &mut Vec<Piece>) {
-    sort_bands(pieces);
+    sort_bands(page, pieces);
     let (mut at, mut budget) = (1, 200 * pieces.len());
     while at < pieces.len() && budget > 0 {
         if is_crossing(&pieces[at - 1].place, &pieces[at].place) {
@@ -29,7 +29,7 @@ struct Flow {
 
 /// Puts what is wholly above other text before it, however late it is drawn: headers, titles, and the lines of writers
 /// that work from the bottom up. Flows that stand side by side form a band, and keep their order.
-fn sort_bands(pieces: &mut Vec<Piece>) {
+fn sort_bands(page: &Page, pieces: &mut Vec<Piece>) {
     let Some(main) = main_direction(pieces) else { return };
     let upright = || pieces.iter().map(|piece| &piece.place).enumerate().filter(|(_, place)| place.direction == main);
     let (top, bottom) = upright()
@@ -66,6 +66,39 @@ fn sort_bands(pieces: &mut Vec<Piece>) {
     }
     if !flows.is_sorted_by_key(|flow| flow.pieces.start) {
         *pieces = flows.iter().flat_map(|flow| pieces[flow.pieces.clone()].iter().cloned()).collect();
+    }
+    let mut rest = &mut pieces[..];
+    for band in flows.chunk_by(|a, b| a.band == b.band).filter(|_| reads_from_left) {
+        let (own, after) = rest.split_at_mut(band.iter().map(|flow| flow.pieces.len()).sum());
+        if is_grid(page, band, own) {
+            sort_rows(own);
+        }
+        rest = after;
+    }
+}
+
+/// Whether a band is a table of figures that is drawn column by column, or a form whose fields are drawn in no order.
+fn is_grid(page: &Page, band: &[Flow], pieces: &[Piece]) -> bool {
+    let first_span = |piece: &Piece| &page.spans[piece.spans.start];
+    let is_plain = |piece: &Piece| {
+        piece.place.direction == pieces[0].place.direction && page.tags[first_span(piece).tag].block == 0
+    };
+    if band.len() < 3 || !pieces.iter().all(is_plain) {
+        return false;
+    }
+    let count = |test: &dyn Fn(&Piece) -> bool| pieces.iter().filter(|piece| test(piece)).count();
+    let narrow = count(&|Piece { place, .. }| place.end - place.start < 1.5 * PROSE_WIDTH * place.size);
+    let figures = count(&|piece| !page.text[first_span(piece).text.clone()].iter().any(|byte| *byte >= b'A'));
+    let leftward = band.windows(2).filter(|pair| pair[1].start < pair[0].start).count();
+    let is_scattered = band.len() >= 5 && 4 * leftward >= band.len() && pieces.len() <= 5 * band.len();
+    let is_by_column = leftward == 0 && pieces.len() >= 3 * band.len() && 2 * figures > pieces.len();
+    10 * narrow >= 8 * pieces.len() && (is_scattered || is_by_column)
+}
+
+fn sort_rows(pieces: &mut [Piece]) {
+    pieces.sort_by(|a, b| a.place.baseline.total_cmp(&b.place.baseline));
+    for row in pieces.chunk_by_mut(|a, b| b.place.baseline - a.place.baseline < 0.3 * a.place.size.min(b.place.size)) {
+        row.sort_by(|a, b| a.place.start.total_cmp(&b.place.start));
     }
 }
 

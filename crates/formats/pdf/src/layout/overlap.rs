@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{Page, Place, Span};
 use crate::geometry::{Point, Rect};
@@ -91,6 +91,19 @@ impl Page {
             }
         }
         self.spans.retain(|span| !span.text.is_empty());
+    }
+
+    /// Some writers draw one long sheet on every page, and show another slice of it each time. Drops the spans off
+    /// the page that an earlier page has given. `given` is filled only once such text has been seen.
+    pub(super) fn drop_other_slices(&mut self, given: &mut FxHashSet<u64>) {
+        const MAX_GIVEN: usize = 200_000;
+        let is_outside = |span: &Span| span.is_hidden && self.area.is_some_and(|area| !midline(span).meets(area));
+        if given.is_empty() && !self.spans.iter().any(is_outside) {
+            return;
+        }
+        let key = |span: &Span| FxBuildHasher.hash_one((&self.text[span.text.clone()], span.place.start as i32));
+        self.spans.retain(|span| !is_outside(span) || !given.contains(&key(span)));
+        given.extend(self.spans.iter().map(key).take(MAX_GIVEN.saturating_sub(given.len())));
     }
 
     /// Whether there is little text, and none of it in `area`.

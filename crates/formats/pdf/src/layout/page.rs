@@ -22,8 +22,17 @@ pub(super) struct Placed {
     pub at: u32,
 }
 
+struct Overprinted {
+    text: Vec<u8>,
+    class: Class,
+    start: f32,
+    advance: f32,
+}
+
 #[derive(Default)]
 pub struct Page {
+    /// The part of the page that is shown.
+    pub area: Option<Rect>,
     /// UTF-8.
     pub(super) text: Vec<u8>,
     pub(super) glyphs: Vec<Placed>,
@@ -42,6 +51,8 @@ pub struct Page {
     /// The first glyph on the current baseline.
     baseline_start: usize,
     after_space: bool,
+    /// The glyphs of the current string that were left out as overprint. They come back if the rest of it differs.
+    overprinted: Vec<Overprinted>,
     last_class: Option<Class>,
     /// How far from the end of the last glyph a plain one may start and simply be appended. Negative while the next
     /// glyph needs a closer look wherever it is.
@@ -55,6 +66,7 @@ impl Page {
         self.glyphs.clear();
         self.spans.clear();
         self.gaps.clear();
+        self.overprinted.clear();
         self.bounds.clear();
         self.tags.drain(..self.tags.len().saturating_sub(1));
         (self.open, self.baseline_start, self.cover_tests, self.after_space, self.slack) = (None, 0, 0, false, -1.0);
@@ -100,6 +112,7 @@ impl Page {
             self.slack = -1.0;
         }
         (self.pen, self.is_hidden) = (next, run.is_hidden);
+        self.overprinted.clear();
         start
     }
 
@@ -149,9 +162,22 @@ impl Page {
             Class::Space => return (self.after_space, self.slack) = (true, -1.0),
             Class::Empty if self.open.is_some() && gap.abs() < WORD_GAP * size => return self.pass(start, advance),
             _ if text.is_empty() => return,
-            _ if gap < -0.1 * size && self.is_overprint(text, start, advance) => return self.after_space = false,
-            _ => {}
+            _ if gap < -0.1 * size => {
+                if self.is_overprint(text, start, advance) {
+                    self.overprinted.push(Overprinted { text: text.to_vec(), class, start, advance });
+                    return self.after_space = false;
+                }
+                for glyph in std::mem::take(&mut self.overprinted) {
+                    self.place(&glyph.text, glyph.class, glyph.start, glyph.advance);
+                }
+            }
+            _ => self.overprinted.clear(),
         }
+        self.place(text, class, start, advance);
+    }
+
+    fn place(&mut self, text: &[u8], class: Class, start: f32, advance: f32) {
+        let (gap, size) = (start - self.pen.end, self.pen.size);
         if (matches!(class, Class::Accent | Class::Mark) || self.last_class == Some(Class::Accent))
             && self.open.is_some()
             && self.combine(text, class, start, advance)
@@ -206,6 +232,7 @@ impl Page {
         self.slack = -1.0;
         let Some(mut span) = self.open.take() else { return };
         self.undo_tracking(&span);
+        self.overprinted.clear();
         (span.text.end, span.place.end) = (self.text.len(), self.pen.end.max(span.place.start));
         self.spans.push(span);
     }
@@ -214,9 +241,9 @@ impl Page {
     fn is_overprint(&self, text: &[u8], start: f32, advance: f32) -> bool {
         const REACH: usize = 300;
         let tolerance = (0.3 * advance).min(0.12 * self.pen.size);
-        self.glyphs[self.baseline_start..].iter().rev().take(REACH).any(|earlier| {
-            (earlier.start - start).abs() < tolerance && self.text[earlier.at as usize..].starts_with(text)
-        })
+        let recent = self.glyphs[self.baseline_start..].iter().rev().take(REACH);
+        let mut near = recent.filter(|earlier| (earlier.start - start).abs() < tolerance);
+        near.any(|earlier| self.text[earlier.at as usize..].starts_with(text))
     }
 
     /// Joins an accent or mark with the letter it is drawn over, whichever comes first. Says whether it did.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sieva_core::{Error, Gap, Result, Role, Sink, Visibility};
 
 use super::hyphens::{self, Joint};
@@ -32,6 +32,7 @@ pub struct Writer {
     lines: Vec<Line>,
     steps: Vec<f32>,
     seen: FxHashMap<u64, usize>,
+    given: FxHashSet<u64>,
 }
 
 impl Writer {
@@ -39,6 +40,7 @@ impl Writer {
     pub fn write(&mut self, page: &mut Page, sink: &mut Sink<'_>) -> Result<()> {
         page.close_span();
         page.drop_copies(&mut self.seen);
+        page.drop_other_slices(&mut self.given);
         pieces::find(page, &mut self.pieces);
         order::arrange(page, &mut self.pieces);
         self.find_lines(page);

@@ -51,23 +51,31 @@ impl Security {
         };
         let method = |name: Object<'_>| method_of(&name.name());
         let string = |key: &str| encrypt.get(key).string().unwrap_or_default();
-        let lock = Lock {
+        let declared_length = match encrypt.get("Length").to::<usize>() {
+            Some(bits @ 40..) if version > 1 => (bits / 8).min(16),
+            Some(bytes @ 5..=16) if version > 1 => bytes,
+            _ => 5,
+        };
+        let mut lock = Lock {
             revision: encrypt.get("R").int().unwrap_or(2),
-            length: match (version, encrypt.get("Length").to::<usize>()) {
-                (4.., _) => 16,
-                (2 | 3, Some(bits @ 40..)) => (bits / 8).min(16),
-                (2 | 3, Some(bytes @ 5..=16)) => bytes,
-                _ => 5,
-            },
+            length: if version >= 4 { 16 } else { declared_length },
             permissions: encrypt.get("P").int().unwrap_or(0) as u32,
             encrypts_metadata: encrypt.get("EncryptMetadata").bool() != Some(false),
             user: [string("U"), string("UE")],
             owner: [string("O"), string("OE")],
             id,
         };
-        let mut passwords = std::iter::once("").chain(context.passwords().iter().map(String::as_str));
+        let passwords = || std::iter::once("").chain(context.passwords().iter().map(String::as_str));
+        let mut key = passwords().find_map(|password| lock.open(password));
+        if key.is_none() && version == 4 && declared_length < 16 {
+            // Version 4 has 128-bit keys, but Acrobat derives a shorter one if that is declared, and pads it.
+            lock.length = declared_length;
+            key = passwords()
+                .find_map(|password| lock.open(password))
+                .map(|key| [&key[..], &[0; 16][key.len().min(16)..]].concat());
+        }
         let security = Self {
-            key: passwords.find_map(|password| lock.open(password)),
+            key,
             streams: method(encrypt.get("StmF")),
             strings: method(encrypt.get("StrF")),
             attachments: method(encrypt.get("EFF").or_else(|| encrypt.get("StmF"))),
@@ -141,7 +149,7 @@ impl Lock<'_> {
             let prepared: String = password.nfkc().collect();
             let password = &prepared.as_bytes()[..prepared.len().min(127)];
             let as_owner = || self.unwrap_key(password, &self.owner, self.user[0].get(..48)?);
-            return self.unwrap_key(password, &self.user, &[]).or_else(|| as_owner().filter(|_| !password.is_empty()));
+            return self.unwrap_key(password, &self.user, &[]).or_else(as_owner);
         }
         // The standard asks for PDFDocEncoding, and some writers use UTF-8.
         let spellings = text::encode(password).into_iter().chain((!password.is_ascii()).then(|| password.into()));

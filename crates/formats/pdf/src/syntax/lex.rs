@@ -65,7 +65,14 @@ pub fn skip_space(data: &[u8], mut at: usize) -> usize {
 
 /// Skips numbers and white space without reading them.
 #[inline]
-pub fn skip_numbers(data: &[u8], at: usize) -> usize {
+pub fn skip_numbers(data: &[u8], mut at: usize) -> usize {
+    while let Some(block) = data.get(at..).and_then(<[u8]>::first_chunk) {
+        let count = super::simd::numbers_in(block);
+        at += count;
+        if count < 16 {
+            break;
+        }
+    }
     skip_while(data, at, |byte| is(byte, SPACE | NUMERIC))
 }
 
@@ -99,11 +106,11 @@ pub fn next_unsigned(data: &[u8], at: usize) -> Option<(u64, usize)> {
 }
 
 /// The number at `at`, and its end. Like viewers, this ignores a doubled sign and whatever follows a second point.
-#[inline]
+#[inline(always)]
 pub fn number(data: &[u8], start: usize) -> (f32, usize) {
     const SCALES: [f32; 10] = [1.0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9];
     let negative = data.get(start) == Some(&b'-');
-    let at = skip_while(data, start, |byte| byte == b'-' || byte == b'+');
+    let at = skip_while(data, start + usize::from(negative), |byte| byte == b'-' || byte == b'+');
     let (mut digits, mut at) = unsigned(data, at).unwrap_or((0, at));
     let mut places = 0;
     if data.get(at) == Some(&b'.') {
@@ -196,10 +203,18 @@ pub fn hex_digit(byte: u8) -> Option<u8> {
 }
 
 /// Appends the bytes of a string token of either kind, given with its brackets.
+#[inline]
 pub fn decode_string(token: &[u8], output: &mut Vec<u8>) {
     match token {
         [b'(', body @ .., _] => unescape(body, output),
         [b'<', body @ .., _] => {
+            let mut body = body;
+            while let [high, low, rest @ ..] = body
+                && let Some((high, low)) = hex_digit(*high).zip(hex_digit(*low))
+            {
+                output.push(high << 4 | low);
+                body = rest;
+            }
             let mut digits = body.iter().copied().filter_map(hex_digit);
             while let Some(high) = digits.next() {
                 output.push(high << 4 | digits.next().unwrap_or(0));

@@ -7,6 +7,7 @@ mod flate;
 pub mod lex;
 mod object;
 mod repair;
+mod simd;
 mod stream;
 pub mod text;
 mod xref;
