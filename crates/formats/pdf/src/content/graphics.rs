@@ -67,7 +67,7 @@ pub struct Path {
     /// Where its numbers are in the content.
     pub rectangle: Option<usize>,
     pub is_complex: bool,
-    pub curves: usize,
+    pub segments: usize,
     pub clips: bool,
 }
 
@@ -78,8 +78,8 @@ pub struct Paint {
     pub has_ink: bool,
     /// The area of pictures.
     pub pictured: f32,
-    /// The number of curves in filled paths.
-    pub curves: usize,
+    /// The number of segments in painted paths.
+    pub segments: usize,
 }
 
 /// The entries of a graphics state dictionary that matter here.
@@ -106,12 +106,13 @@ impl Parameters {
 impl Interpreter<'_> {
     pub(super) fn end_path(&mut self, data: &[u8], fills: bool) {
         let path = std::mem::take(&mut self.path);
+        self.paint.segments = self.paint.segments.saturating_add(if path.clips { 0 } else { path.segments });
         let matters = !path.is_complex && (path.clips || (fills && !self.page.is_empty()));
         let numbers = path.rectangle.filter(|_| matters).and_then(|at| last_numbers(data, at));
         let rectangle = numbers.map(|[x, y, width, height]| Rect::new([x, y, x + width, y + height]));
         if fills {
             self.paint.has_ink |= self.state.fill != Fill::White;
-            self.paint.curves += path.curves;
+
             if let Some(rectangle) = rectangle.filter(|_| self.state.fill != Fill::Pattern) {
                 self.cover(rectangle);
             }
@@ -148,7 +149,7 @@ impl Interpreter<'_> {
     /// A tiling pattern (8.7.3) may repeat some text, which is given where the pattern is first used.
     pub(super) fn set_pattern(&mut self, name: &[u8], sink: &mut Sink<'_>) -> Result<()> {
         self.state.fill = Fill::Pattern;
-        let Some(id) = self.resources.reference(Category::Pattern, name).filter(|&id| self.store.spent.insert(id))
+        let Some(id) = self.resources.reference(Category::Pattern, name).filter(|&id| self.store.patterns.insert(id))
         else {
             return Ok(());
         };
@@ -189,8 +190,10 @@ impl Interpreter<'_> {
 
     /// Paints an external object (8.8).
     pub(super) fn external(&mut self, name: &[u8], sink: &mut Sink<'_>) -> Result<()> {
-        if self.resources.reference(Category::XObject, name).is_some_and(|id| self.store.spent.contains(&id)) {
-            self.paint.has_ink = true;
+        if let Some(segments) =
+            self.resources.reference(Category::XObject, name).and_then(|id| self.store.drawings.get(&id))
+        {
+            (self.paint.has_ink, self.paint.segments) = (true, self.paint.segments.saturating_add(*segments));
             return Ok(());
         }
         let object = self.resources.get(Category::XObject, name).dict();
@@ -203,10 +206,10 @@ impl Interpreter<'_> {
             _ if object.object.is_lost() => sink.warn(WarningKind::Damaged, "a form or picture is missing"),
             _ if object.is_empty() => {}
             _ => {
-                let shown = self.shown;
+                let (shown, segments) = (self.shown, self.paint.segments);
                 self.form(&object, sink)?;
                 if self.shown == shown {
-                    self.store.spent.insert(object.id());
+                    self.store.drawings.insert(object.id(), self.paint.segments - segments);
                 }
             }
         }

@@ -112,7 +112,7 @@ impl Interpreter<'_> {
         } else if depth > self.marked.stream.floor {
             // Replacement text may stand for a picture or for paths, and then no glyph has given it a place.
             if matches!(&self.marked.replacement, Some((owner, Some(_))) if *owner == depth) {
-                let (position, _) = self.begin_run(false, 1.0, 1);
+                let (position, _) = self.begin_run(false, 1.0, || 1);
                 self.replace_glyph(position, 0.0);
                 self.shown += 1;
             }

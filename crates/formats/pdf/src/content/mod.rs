@@ -136,11 +136,11 @@ impl<'a> Interpreter<'a> {
 
     /// Whether the page is a picture or outlines, with no text but perhaps a header or a stamp in the margin.
     fn needs_ocr(&mut self, area: Rect) -> bool {
-        /// Fewer filled shapes than this are a logo or a frame, and not text turned to outlines.
+        /// Fewer segments than this are a frame or a rule, and not text turned to outlines.
         const OUTLINES: usize = 200;
         let pictured = self.paint.pictured / area.area();
         if !self.has_text && self.page.is_empty() {
-            return !self.has_unmapped && (pictured > 0.0 || self.paint.curves > OUTLINES);
+            return !self.has_unmapped && (pictured > 0.0 || self.paint.segments > OUTLINES);
         }
         let (x, y) = (0.08 * area.width(), 0.12 * area.height());
         let body = Rect::new([area.left + x, area.bottom + y, area.right - x, area.top - y]);
@@ -188,7 +188,9 @@ impl<'a> Interpreter<'a> {
     #[inline]
     fn operate(&mut self, operation: &Operation<'_>, sink: &mut Sink<'_>) -> Result<()> {
         match operation.operator {
-            b"m" => (self.path.is_complex, self.path.curves) = (true, self.path.curves + operation.operands.curves),
+            b"m" => {
+                (self.path.is_complex, self.path.segments) = (true, self.path.segments + operation.operands.segments)
+            }
             b"re" => self.path.is_complex |= self.path.rectangle.replace(operation.numbers).is_some(),
             b"W" | b"W*" => self.path.clips = true,
             b"n" | b"S" | b"s" => self.end_path(operation.data, false),

@@ -66,8 +66,10 @@ pub struct Store<'a> {
     fonts: FxHashMap<u32, Rc<Font<'a>>>,
     has_new_fonts: bool,
     pub parameters: FxHashMap<u32, Parameters>,
-    /// What need not be run again: patterns, and forms that show neither text nor pictures.
-    pub spent: FxHashSet<u32>,
+    /// Forms that show neither text nor pictures, and so need not be run again, with their number of path segments.
+    pub drawings: FxHashMap<u32, usize>,
+    /// The patterns used so far.
+    pub patterns: FxHashSet<u32>,
 }
 
 impl<'a> Store<'a> {

@@ -18,8 +18,8 @@ pub enum Shown {
 #[derive(Default)]
 pub struct Operands {
     pub shown: Vec<Shown>,
-    /// How many of a path's segments are curves.
-    pub curves: usize,
+    /// The number of a path's segments.
+    pub segments: usize,
     /// The positions of the first name, and of a second name or a dictionary.
     name: Option<usize>,
     properties: Option<usize>,
@@ -120,14 +120,13 @@ impl<'a> Scanner<'a> {
             numbers = match *data.get(at)? {
                 // The segments of a path come as one operation, since only their number matters.
                 b'm' | b'l' | b'c' | b'v' | b'y' if lex::is_space(*data.get(at + 1)?) => {
-                    let (mut end, mut curves) = (at + 1, usize::from(data[at] == b'c'));
+                    let (mut end, mut segments) = (at + 1, 1);
                     while let next = lex::skip_numbers(data, end)
-                        && let [segment @ (b'm' | b'l' | b'c' | b'v' | b'y' | b'h'), b' ' | b'\n' | b'\r', ..] =
-                            data[next..]
+                        && let [b'm' | b'l' | b'c' | b'v' | b'y' | b'h', b' ' | b'\n' | b'\r', ..] = data[next..]
                     {
-                        (end, curves) = (next + 1, curves + usize::from(segment == b'c'));
+                        (end, segments) = (next + 1, segments + 1);
                     }
-                    (self.used, operands.curves) = (end, curves);
+                    (self.used, operands.segments) = (end, segments);
                     return Some(Operation { operator: b"m", data, operands, start, numbers });
                 }
                 b'A'..=b'Z' | b'a'..=b'z' | b'\'' | b'"' => {
@@ -195,7 +194,7 @@ fn known_length(image: &crate::syntax::Dict<'_>) -> Option<usize> {
     get("W", "Width").to::<usize>()?.checked_mul(bits)?.div_ceil(8).checked_mul(get("H", "Height").to()?)
 }
 
-#[inline]
+#[inline(always)]
 fn string(data: &[u8], at: usize, shown: &mut Vec<Shown>) -> Option<usize> {
     let (end, is_encoded) =
         if data[at] == b'(' { lex::literal_end(data, at)? } else { (lex::hex_end(data, at)?, true) };

@@ -7,7 +7,7 @@ use sieva_core::{Result, Sink};
 use super::Interpreter;
 use super::graphics::Fill;
 use super::scanner::{Operation, Shown};
-use crate::font::{Class, Font, spell};
+use crate::font::{Class, Font, Glyph, spell};
 use crate::geometry::{Matrix, Point, Rect};
 use crate::layout::Run;
 use crate::syntax::lex;
@@ -29,6 +29,23 @@ impl Default for TextState<'_> {
         let (character_spacing, word_spacing, leading, rise) = (0.0, 0.0, 0.0, 0.0);
         Self { font: None, size: 1.0, character_spacing, word_spacing, stretch: 1.0, leading, rise, render_mode: 0 }
     }
+}
+
+/// From the images of the axes along and across a line: its direction, and the length of a unit of text space each
+/// way. The first length has the sign of the font size.
+#[inline]
+fn measure([x, y, across_x, across_y]: [f32; 4], size: f32) -> (Point, f32, f32) {
+    if y == 0.0 && x > 0.0 && size > 0.0 {
+        return (Point { x: 1.0, y: 0.0 }, x, across_y);
+    }
+    let unit = (x * x + y * y).sqrt().max(f32::MIN_POSITIVE).copysign(size);
+    let direction = match (Point { x: x / unit, y: y / unit }) {
+        // A line that is a little askew belongs with the straight ones.
+        Point { x, y } if y.abs() < 0.03 => Point { x: x.signum(), y: 0.0 },
+        Point { x, y } if x.abs() < 0.03 => Point { x: 0.0, y: y.signum() },
+        direction => direction,
+    };
+    (direction, unit, across_x * direction.y - across_y * direction.x)
 }
 
 impl<'a> Interpreter<'a> {
@@ -65,19 +82,12 @@ impl<'a> Interpreter<'a> {
 
     /// Starts a run at the text position. Returns its place along the line, and the length there of a unit of text
     /// space, which is negative if the size or the stretch is.
-    pub(super) fn begin_run(&mut self, is_vertical: bool, font_scale: f32, length: usize) -> (f32, f32) {
+    pub(super) fn begin_run(&mut self, is_vertical: bool, font_scale: f32, length: impl Fn() -> usize) -> (f32, f32) {
         let (state, text) = (&self.state, &self.state.text);
         let matrix = self.text_matrix.then(state.matrix);
         let [a, b, c, d, ..] = matrix.0;
-        let (x, y) = if is_vertical { (-c, -d) } else { (a * text.stretch, b * text.stretch) };
-        let unit = (x * x + y * y).sqrt().max(f32::MIN_POSITIVE).copysign(text.size);
-        let direction = match (Point { x: x / unit, y: y / unit }) {
-            // A line that is a little askew belongs with the straight ones.
-            Point { x, y } if y.abs() < 0.03 => Point { x: x.signum(), y: 0.0 },
-            Point { x, y } if x.abs() < 0.03 => Point { x: 0.0, y: y.signum() },
-            direction => direction,
-        };
-        let height = if is_vertical { unit } else { c * direction.y - d * direction.x };
+        let axes = if is_vertical { [-c, -d, a, b] } else { [a * text.stretch, b * text.stretch, c, d] };
+        let (direction, unit, height) = measure(axes, text.size);
         let size = (height * text.size * font_scale).abs().max(0.01);
         let origin = matrix.apply(0.0, text.rise);
         let is_unpainted = match text.render_mode {
@@ -85,14 +95,17 @@ impl<'a> Interpreter<'a> {
             mode => mode == 3,
         };
         // The run's length is not known yet, so it is off the page only if it would be at its longest.
-        let (along, down) = origin.in_frame(direction);
-        let far_corner = Point::from_frame(direction, along + length as f32 * size, down - size);
-        let is_clipped = !Rect::between(origin, far_corner).meets(state.clip);
+        let is_clipped = !state.clip.contains(origin) && {
+            let (along, down) = origin.in_frame(direction);
+            let far_corner = Point::from_frame(direction, along + length() as f32 * size, down - size);
+            !Rect::between(origin, far_corner).meets(state.clip)
+        };
         let is_hidden = is_unpainted || is_clipped || state.is_switched_off || self.marked.is_switched_off();
         self.apply_marks();
         (self.page.begin(&Run { origin, direction, size, is_hidden }), unit)
     }
 
+    #[inline(never)]
     pub(super) fn show(&mut self, operation: &Operation<'_>, sink: &mut Sink<'_>) -> Result<()> {
         if let [b'\'' | b'"'] = operation.operator {
             let (text, mut numbers) = (&mut self.state.text, operation.leading_numbers());
@@ -107,7 +120,7 @@ impl<'a> Interpreter<'a> {
             Shown::Plain(range) | Shown::Encoded(range) => range.len(),
             Shown::Step(step) => (step.abs() / 1000.0) as u16 as usize,
         });
-        let (start, unit) = self.begin_run(font.is_vertical, font.scale, length.sum());
+        let (start, unit) = self.begin_run(font.is_vertical, font.scale, || length.clone().sum());
         let (em, mut position) = (self.state.text.size * unit, start);
         let mut buffer = std::mem::take(&mut self.string);
         for shown in &operation.operands.shown {
@@ -143,24 +156,33 @@ impl<'a> Interpreter<'a> {
         let (em, forward) = (text.size * unit, if font.is_vertical { -unit } else { unit });
         let (character_spacing, word_spacing) = (text.character_spacing * forward, text.word_spacing * forward);
         let is_replaced = self.marked.is_replacing();
-        while let Some((glyph, is_word_space)) = font.next(&mut string) {
+        while let Some((code, length)) = font.code(string) {
+            let glyph = font.glyph(code, length);
+            string = &string[length..];
             let advance = glyph.width * em;
             if is_replaced {
                 self.replace_glyph(position, advance);
-            } else if glyph.class == Class::Unmapped {
-                self.has_unmapped = true;
-            } else if glyph.class == Class::Long {
-                let text = font.long_text(glyph);
-                self.page.letters(text.as_bytes(), spell(text.to_owned()).1, position, advance);
+            } else if matches!(glyph.class, Class::Unmapped | Class::Long) {
+                self.show_unusual(font, glyph, position, advance);
             } else {
                 self.page.glyph(glyph, position, advance);
             }
-            position += advance + character_spacing + if is_word_space { word_spacing } else { 0.0 };
+            position += advance + character_spacing + if code == 32 && length == 1 { word_spacing } else { 0.0 };
         }
         position
     }
 
+    #[cold]
+    fn show_unusual(&mut self, font: &Font<'a>, glyph: Glyph, position: f32, advance: f32) {
+        if glyph.class == Class::Unmapped {
+            return self.has_unmapped = true;
+        }
+        let text = font.long_text(glyph);
+        self.page.letters(text.as_bytes(), spell(text.to_owned()).1, position, advance);
+    }
+
     /// Puts the replacement text in place of the first glyph that it stands for.
+    #[cold]
     pub(super) fn replace_glyph(&mut self, position: f32, advance: f32) {
         match self.marked.take_replacement().map(spell) {
             Some((text, class)) => self.page.letters(text.as_bytes(), class, position, advance),

@@ -34,10 +34,10 @@ pub fn read(catalog: &Dict<'_>, sink: &mut Sink<'_>) -> Result<()> {
 
 /// Some writers copy a UTF-16 string into XMP as it stands in PDF, with its escapes.
 fn unescape(value: String) -> String {
-    if !value.starts_with(r"\376\377") {
+    if !value.trim_start().starts_with(r"\376\377") {
         return value;
     }
     let mut bytes = Vec::new();
-    lex::decode_string(format!("({value})").as_bytes(), &mut bytes);
+    lex::decode_string(format!("({})", value.trim()).as_bytes(), &mut bytes);
     text::decode(&bytes)
 }

@@ -5,6 +5,7 @@ use unicode_normalization::char::is_combining_mark;
 
 /// How layout must treat a glyph.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(u16)]
 pub enum Class {
     /// Not looked up yet.
     Unseen,
@@ -25,18 +26,20 @@ pub enum Class {
     Unmapped,
 }
 
+/// It has no padding, so that it travels in registers.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub struct Glyph {
     /// UTF-8, padded so that it can be copied in one move.
-    pub bytes: [u8; 8],
+    pub bytes: u64,
     /// The advance at size 1.
     pub width: f32,
-    pub length: u8,
+    pub length: u16,
     pub class: Class,
 }
 
 impl Glyph {
-    pub const UNSEEN: Self = Self { bytes: [0; 8], width: 0.0, length: 0, class: Class::Unseen };
+    pub const UNSEEN: Self = Self { bytes: 0, width: 0.0, length: 0, class: Class::Unseen };
 
     pub(super) fn new(text: Option<String>, width: f32, long_texts: &mut Vec<String>) -> Self {
         let mut glyph = Self { width, class: Class::Unmapped, ..Self::UNSEEN };
@@ -46,18 +49,15 @@ impl Glyph {
             text = if width == 0.0 { "" } else { "-" }.into();
         }
         let (text, class) = spell(text);
-        if let Some(room) = glyph.bytes.get_mut(..text.len()) {
+        let mut bytes = [0; 8];
+        if let Some(room) = bytes.get_mut(..text.len()) {
             room.copy_from_slice(text.as_bytes());
-            (glyph.length, glyph.class) = (text.len() as u8, class);
+            (glyph.bytes, glyph.length, glyph.class) = (u64::from_le_bytes(bytes), text.len() as u16, class);
         } else {
-            (glyph.bytes, glyph.class) = ((long_texts.len() as u64).to_le_bytes(), Class::Long);
+            (glyph.bytes, glyph.class) = (long_texts.len() as u64, Class::Long);
             long_texts.push(text);
         }
         glyph
-    }
-
-    pub(super) fn long_index(self) -> usize {
-        u64::from_le_bytes(self.bytes) as usize
     }
 }
 

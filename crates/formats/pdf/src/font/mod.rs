@@ -68,25 +68,32 @@ impl<'a> Font<'a> {
         2 * size_of::<Self>() + tables + glyphs + self.to_unicode.get().map_or(0, ToUnicode::size)
     }
 
-    /// Takes the next glyph from a string, and says whether word spacing applies to it (9.3.3).
+    /// The first code of a string, and its length.
     #[inline]
-    pub fn next(&self, string: &mut &[u8]) -> Option<(Glyph, bool)> {
-        let (code, length) = match &self.kind {
-            Kind::Simple(_) => (u32::from(*string.first()?), 1),
-            Kind::Composite(composite) => composite.code(string)?,
-        };
-        *string = &string[length..];
-        let known = match self.low.get(code as usize) {
-            Some(slot) => slot.get(),
-            None => self.high.borrow().get(&code).copied().unwrap_or(Glyph::UNSEEN),
-        };
-        let glyph = if known.class == Class::Unseen { self.look_up(code, length) } else { known };
-        Some((glyph, code == 32 && length == 1))
+    pub fn code(&self, string: &[u8]) -> Option<(u32, usize)> {
+        match &self.kind {
+            Kind::Simple(_) => Some((u32::from(*string.first()?), 1)),
+            Kind::Composite(composite) => composite.code(string),
+        }
+    }
+
+    #[inline]
+    pub fn glyph(&self, code: u32, length: usize) -> Glyph {
+        match self.low.get(code as usize).map(Cell::get) {
+            Some(glyph) if glyph.class != Class::Unseen => glyph,
+            _ => self.other_glyph(code, length),
+        }
+    }
+
+    #[inline(never)]
+    fn other_glyph(&self, code: u32, length: usize) -> Glyph {
+        let known = self.high.borrow().get(&code).copied();
+        known.unwrap_or_else(|| self.look_up(code, length))
     }
 
     /// The text of a glyph of class [`Class::Long`].
     pub fn long_text(&self, glyph: Glyph) -> Ref<'_, str> {
-        Ref::map(self.long_texts.borrow(), |texts| texts[glyph.long_index()].as_str())
+        Ref::map(self.long_texts.borrow(), |texts| texts[glyph.bytes as usize].as_str())
     }
 
     #[cold]

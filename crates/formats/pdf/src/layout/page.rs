@@ -137,16 +137,28 @@ impl Page {
     /// Adds a glyph that starts at `start` along the line.
     #[inline]
     pub fn glyph(&mut self, glyph: Glyph, start: f32, advance: f32) {
-        if glyph.class == Class::Plain && (start - self.pen.end).abs() <= self.slack {
+        let gap = start - self.pen.end;
+        if glyph.class == Class::Plain && self.slack >= 0.0 && gap >= -self.slack {
+            if gap > self.slack || self.after_space {
+                if gap <= WORD_GAP * self.pen.size || gap > WIDE_GAP * self.pen.size {
+                    return self.letters(
+                        &glyph.bytes.to_le_bytes()[..glyph.length.into()],
+                        Class::Plain,
+                        start,
+                        advance,
+                    );
+                }
+                self.word_space(gap);
+            }
             let at = self.text.len();
             self.glyphs.push(Placed { start, at: at as u32 });
-            self.text.extend_from_slice(&glyph.bytes);
+            self.text.extend_from_slice(&glyph.bytes.to_le_bytes());
             self.text.truncate(at + usize::from(glyph.length));
             self.pen.end = start + advance;
         } else if glyph.class == Class::Space {
-            (self.after_space, self.slack) = (true, -1.0);
+            self.after_space = true;
         } else {
-            self.letters(&glyph.bytes[..glyph.length.into()], glyph.class, start, advance);
+            self.letters(&glyph.bytes.to_le_bytes()[..glyph.length.into()], glyph.class, start, advance);
         }
     }
 
@@ -156,10 +168,11 @@ impl Page {
     }
 
     /// The general form of [`glyph`](Self::glyph), for UTF-8 of any length.
+    #[inline(never)]
     pub fn letters(&mut self, text: &[u8], class: Class, start: f32, advance: f32) {
         let (gap, size) = (start - self.pen.end, self.pen.size);
         match class {
-            Class::Space => return (self.after_space, self.slack) = (true, -1.0),
+            Class::Space => return self.after_space = true,
             Class::Empty if self.open.is_some() && gap.abs() < WORD_GAP * size => return self.pass(start, advance),
             _ if text.is_empty() => return,
             _ if gap < -0.1 * size => {
@@ -196,11 +209,9 @@ impl Page {
                 }
                 let unspaced = class == Class::Unspaced && self.last_class == Some(Class::Unspaced);
                 // A space that is taken back in full only places the next letter.
-                if self.after_space && (gap.abs() > 0.03 * size || self.is_hidden || advance == 0.0) {
-                    self.text.push(b' ');
-                } else if gap > size * if unspaced { 0.6 } else { WORD_GAP } {
-                    self.gaps.push((self.glyphs.len(), gap / size));
-                    self.text.push(b' ');
+                let is_drawn = self.after_space && (gap.abs() > 0.03 * size || self.is_hidden || advance == 0.0);
+                if is_drawn || gap > size * if unspaced { 0.6 } else { WORD_GAP } {
+                    self.word_space(gap);
                 }
             }
         }
@@ -211,6 +222,14 @@ impl Page {
         self.text.extend_from_slice(text);
         (self.pen.end, self.after_space, self.last_class) = (start + advance, false, Some(class));
         self.slack = if class == Class::Plain { 0.1 * size } else { -1.0 };
+    }
+
+    #[inline]
+    fn word_space(&mut self, gap: f32) {
+        if !std::mem::take(&mut self.after_space) {
+            self.gaps.push((self.glyphs.len(), gap / self.pen.size));
+        }
+        self.text.push(b' ');
     }
 
     fn open_span(&mut self, start: f32) {

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::simd::Run;
+
 const SPACE: u8 = 1;
 const DELIMITER: u8 = 2;
 const NUMERIC: u8 = 4;
@@ -65,15 +67,12 @@ pub fn skip_space(data: &[u8], mut at: usize) -> usize {
 
 /// Skips numbers and white space without reading them.
 #[inline]
-pub fn skip_numbers(data: &[u8], mut at: usize) -> usize {
-    while let Some(block) = data.get(at..).and_then(<[u8]>::first_chunk) {
-        let count = super::simd::numbers_in(block);
-        at += count;
-        if count < 16 {
-            break;
-        }
+pub fn skip_numbers(data: &[u8], at: usize) -> usize {
+    let mut at = Run::Numbers.end(data, at);
+    while data.get(at).is_some_and(|&byte| is(byte, SPACE | NUMERIC)) {
+        at = Run::Numbers.end(data, at + 1);
     }
-    skip_while(data, at, |byte| is(byte, SPACE | NUMERIC))
+    at
 }
 
 /// The end of a keyword, a number or the body of a name.
@@ -134,11 +133,11 @@ pub fn numbered(data: &[u8], at: usize, word: &str) -> Option<(u32, u16, usize)>
 }
 
 /// The end of the literal string that opens at `at`, and whether it has escapes. `None` if the data ends first.
-#[inline]
+#[inline(always)]
 pub fn literal_end(data: &[u8], mut at: usize) -> Option<(usize, bool)> {
     let (mut depth, mut escaped) = (1usize, false);
     loop {
-        at = skip_while(data, at + 1, |byte| byte & 0xFE != b'(' && byte != b'\\');
+        at = Run::Literal.end(data, at + 1);
         match *data.get(at)? {
             b'\\' => (at, escaped) = (at + 1, true),
             b'(' => depth += 1,
