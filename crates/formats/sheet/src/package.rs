@@ -52,14 +52,13 @@ pub(crate) fn extract<S: Syntax>(
         return Ok(());
     }
 
+    let find = |kind| main.targets(kind).chain([usual(kind)]).find(|name| package.has(name));
+    let read_styles =
+        |styles: &mut Styles| find("styles").map_or(Ok(()), |name| S::read_styles(&package, &name, styles));
     let (mut book, mut listed) = (Workbook::new(input.context), Vec::new());
+    book.unread_styles = Some(&read_styles);
     let read = S::read_workbook(&main, &mut listed, &mut book.styles);
     let mut all_found = sink.recover(main.name(), read)?.is_some();
-    let find = |kind| main.targets(kind).chain([usual(kind)]).find(|name| package.has(name));
-    if let Some(name) = find("styles") {
-        let read = S::read_styles(&package, &name, &mut book.styles);
-        sink.recover(name, read)?;
-    }
     if let Some(name) = find("sharedStrings") {
         let read = S::read_strings(&package, &name, &mut book.strings);
         sink.recover(name, read)?;

@@ -5,19 +5,29 @@ use std::ops::RangeInclusive;
 
 use sieva_core::{Cell, Context, Result, Role, Section, Sink, Visibility, WarningKind};
 
-use crate::number::general;
+use crate::number::{general, with_general};
 use crate::strings::SharedStrings;
 use crate::styles::Styles;
 
 /// What the sheets of a workbook share.
 pub(crate) struct Workbook<'a> {
     pub(crate) styles: Styles,
+    /// How to read the styles, until a cell needs them.
+    pub(crate) unread_styles: Option<ReadStyles<'a>>,
     pub(crate) strings: SharedStrings<'a>,
 }
 
+type ReadStyles<'a> = &'a dyn Fn(&mut Styles) -> Result<()>;
+
 impl<'a> Workbook<'a> {
     pub(crate) fn new(context: &'a Context<'a>) -> Self {
-        Self { styles: Styles::default(), strings: SharedStrings::new(context) }
+        Self { styles: Styles::default(), unread_styles: None, strings: SharedStrings::new(context) }
+    }
+
+    /// Reads the styles, unless that has been done.
+    pub(crate) fn read_styles(&mut self, sink: &mut Sink<'_>) -> Result<()> {
+        let read = self.unread_styles.take().map_or(Ok(()), |read| read(&mut self.styles));
+        sink.recover("the styles", read).map(drop)
     }
 }
 
@@ -75,6 +85,10 @@ impl Sheet {
         let hidden = self.hidden_rows.contains(at.row) || self.hidden_columns.contains(at.column);
         sink.set_visibility(if hidden { Visibility::Hidden } else { self.visibility });
         sink.cell(at.row, at.column);
+        // Many workbooks hold only plain text, and their styles would be most of what there is to read.
+        if book.unread_styles.is_some() && (style != 0 || matches!(value, Value::Number(_) | Value::Numeral(_))) {
+            book.read_styles(sink)?;
+        }
         let epoch = book.styles.epoch;
         let format = book.styles.format(style);
         let displayed = &mut self.displayed;
@@ -92,7 +106,7 @@ impl Sheet {
             })),
         };
         match (text, format) {
-            (Ok(number), None) => general(number, displayed),
+            (Ok(number), None) => return with_general(number, |text| sink.text(text)),
             (Ok(number), Some(format)) => format.write(number, epoch, displayed),
             (Err(text), Some(format)) if !text.is_empty() && format.write_text(text, displayed) => {}
             (Err(text), _) => return sink.text(text),

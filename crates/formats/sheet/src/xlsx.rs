@@ -186,6 +186,7 @@ fn read_rows(xml: &mut Reader<'_>, sheet: &mut Sheet, book: &mut Workbook<'_>, s
                     (b"v", [b'n', _]) => Value::Numeral(xml.element_text()?),
                     (b"v", [b'b', _]) => Value::Bool(matches!(xml.element_text()?.trim(), "1" | "true" | "TRUE")),
                     (b"v", [b'd', _]) => {
+                        book.read_styles(sink)?;
                         let date = xml.element_text()?;
                         let serial = serial_of(date, book.styles.epoch).filter(|_| book.styles.format(style).is_some());
                         serial.map_or(Value::Text(date), Value::Number)

@@ -64,6 +64,10 @@ impl Walk<'_> {
                 self.output.left_out_field = true;
                 return Ok(Step::Skip);
             }
+            b"page-number" if self.pages > 0 => {
+                self.write(&self.pages.to_string(), sink)?;
+                return Ok(Step::Skip);
+            }
             b"deletion" | b"number" | b"ruby-text" | b"script" => return Ok(Step::Skip),
             // How an index is made, as opposed to what it holds.
             name if name.ends_with(b"-source") => return Ok(Step::Skip),

@@ -31,6 +31,22 @@ impl Decimal {
         decimal
     }
 
+    /// `value` rounded to `places` after the point, if it is small enough and far enough from a half that binary
+    /// arithmetic gives the same result as its digits would.
+    #[inline]
+    pub(super) fn quickly_rounded(value: f64, places: i32) -> Option<Self> {
+        let scaled = value.abs() * [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6].get(usize::try_from(places).ok()?)?;
+        let rounded = (scaled + 0.5) as i64;
+        (scaled < 1e12 && (scaled - rounded as f64).abs() < 0.49).then(|| {
+            let (mut decimal, mut buffer) = (Self::default(), itoa::Buffer::new());
+            let digits = buffer.format(rounded).as_bytes();
+            decimal.digits[..digits.len()].copy_from_slice(digits);
+            (decimal.len, decimal.point) = (digits.len() as i32, digits.len() as i32 - places);
+            decimal.drop_trailing(b'0');
+            decimal
+        })
+    }
+
     fn from_text(text: &str) -> Self {
         let (mut decimal, mut before_point) = (Self::default(), true);
         for (at, byte) in text.bytes().enumerate() {
@@ -102,15 +118,29 @@ impl Decimal {
 
 /// Appends a number that has no format: every digit that it holds, with an exponent only in place of a long row of zeros.
 pub(crate) fn general(value: f64, out: &mut String) {
-    if value.abs() < EXACT && value as i64 as f64 == value {
-        return out.push_str(itoa::Buffer::new().format(value as i64));
-    }
-    if !value.is_finite() {
-        return out.push_str("#NUM!");
-    }
-    if (1e-4..1e15).contains(&value.abs()) {
-        return out.push_str(zmij::Buffer::new().format_finite(value));
-    }
+    with_general(value, |text| out.push_str(text));
+}
+
+/// Like [`general`], lending the text.
+#[inline]
+pub(crate) fn with_general<T>(value: f64, take: impl FnOnce(&str) -> T) -> T {
+    let (mut whole, mut fractional);
+    let text = if value.abs() < EXACT && value as i64 as f64 == value {
+        whole = itoa::Buffer::new();
+        whole.format(value as i64)
+    } else if (1e-4..1e15).contains(&value.abs()) {
+        fractional = zmij::Buffer::new();
+        fractional.format_finite(value)
+    } else if value.is_finite() {
+        return take(&very_large_or_small(value));
+    } else {
+        "#NUM!"
+    };
+    take(text)
+}
+
+fn very_large_or_small(value: f64) -> String {
+    let mut out = String::new();
     let mut decimal = Decimal::exact(value);
     let exponent = if (-15..=30).contains(&decimal.point) { 0 } else { decimal.point - 1 };
     decimal.point -= exponent;
@@ -123,4 +153,5 @@ pub(crate) fn general(value: f64, out: &mut String) {
         out.push_str(if exponent > 0 { "E+" } else { "E" });
         out.push_str(itoa::Buffer::new().format(exponent));
     }
+    out
 }

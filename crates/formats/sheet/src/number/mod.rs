@@ -14,7 +14,7 @@ mod tests;
 
 pub(crate) use builtin::builtin_code;
 pub(crate) use date::{Epoch, serial_of};
-pub(crate) use decimal::general;
+pub(crate) use decimal::{general, with_general};
 
 /// A parsed format code.
 pub(crate) struct NumberFormat {

@@ -40,7 +40,9 @@ impl Layout {
 
     pub(super) fn write(&self, tokens: &[Token], value: f64, out: &mut String) {
         let whole = &tokens[..self.point_at];
-        let mut decimal = Decimal::of(value);
+        let quick =
+            Decimal::quickly_rounded(value, self.decimals + self.scale).filter(|_| self.exponent_at == tokens.len());
+        let mut decimal = quick.unwrap_or_else(|| Decimal::of(value));
         decimal.point += self.scale;
         let mut exponent = 0;
         if self.exponent_at < tokens.len() && !decimal.is_zero() {

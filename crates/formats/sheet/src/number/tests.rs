@@ -71,6 +71,16 @@ proptest! {
     }
 
     #[test]
+    fn quick_rounding_agrees_with_the_digits(thousandths in -2_000_000_000..2_000_000_000, places in 0..4) {
+        let value = f64::from(thousandths) / 1000.0;
+        let mut slow = decimal::Decimal::of(value);
+        slow.round(places);
+        if let Some(quick) = decimal::Decimal::quickly_rounded(value, places) {
+            prop_assert!((-4..9).all(|power| quick.digit(power) == slow.digit(power)));
+        }
+    }
+
+    #[test]
     fn any_code_shows_any_value_at_a_bounded_length(
         code in r#"([0#?.,%/ ;@"_*\\5é]|E\+|\[h\]|\[<1\]|[ymdhsb]|A/P){0,12}"#,
         value in prop_oneof![proptest::num::f64::ANY, -1e5..1e5],
