@@ -90,7 +90,7 @@ impl Sink<'_> {
         match open.cursor {
             Some(at) if at == target && gap >= Gap::Paragraph => return false,
             Some(at) if at == target => self.write_gap(gap.min(Gap::Word)),
-            Some(at) if at.row == target.row && target.column.wrapping_sub(at.column) <= MAX_TABS => {
+            Some(at) if at.row == target.row && (1..=MAX_TABS).contains(&target.column.saturating_sub(at.column)) => {
                 open.cursor = Some(target);
                 self.write_tabs(target.column - at.column);
             }
