@@ -130,6 +130,11 @@ impl Reader<'_> {
                     }?;
                     continue;
                 }
+                _ if kind::is_impossible(kind, data.len()) => {
+                    self.records.position = position;
+                    self.records.resynchronise()?;
+                    return Err(Error::damaged("some records are damaged"));
+                }
                 _ => continue,
             };
             sheet.cell(at, style, value, &mut self.book, sink)?;

@@ -1,7 +1,7 @@
 //! The records that hold for the whole workbook: its code page, styles, shared strings and list of sheets.
 
 use sieva_charset::Charset;
-use sieva_core::{Error, Result, Sink};
+use sieva_core::{Error, Result, Sink, WarningKind};
 use sieva_ole::Cursor;
 
 use super::text::Encoding;
@@ -37,6 +37,11 @@ impl Reader<'_> {
                 _ if is_bof(kind) => {
                     self.records.position = position;
                     return Ok(());
+                }
+                _ if kind::is_impossible(kind, data.len()) => {
+                    sink.warn(WarningKind::Damaged, "some records are damaged");
+                    self.records.position = position;
+                    self.records.resynchronise()?;
                 }
                 _ if is_global(kind) => {
                     self.continued.start(data);

@@ -38,6 +38,7 @@ pub const RICH_LABEL: u16 = 0x00D6;
 pub const LABEL_SST: u16 = 0x00FD;
 
 pub const ROW: u16 = 0x0208;
+pub const WINDOW: u16 = 0x023E;
 pub const COL_INFO: u16 = 0x007D;
 pub const HEADER: u16 = 0x0014;
 pub const FOOTER: u16 = 0x0015;
@@ -49,3 +50,8 @@ pub const DRAWING: u16 = 0x00EC;
 pub const HYPERLINK: u16 = 0x01B8;
 pub const VALIDATION: u16 = 0x01BE;
 pub const SERIES_TEXT: u16 = 0x100D;
+
+/// Whether no record has this type and length, as none has in a stretch that was zeroed or overwritten.
+pub fn is_impossible(kind: u16, len: usize) -> bool {
+    kind >= 0x2000 || kind == 0 && len == 0
+}

@@ -185,6 +185,7 @@ impl<'a> Reader<'a> {
     /// Reads the substreams in the order in which they lie, which is that of their tabs. Other writers often give
     /// wrong positions, and then a sheet takes the next name that is left.
     fn read_sheets(&mut self, sink: &mut Sink<'_>) -> Result<()> {
+        let takes_unlisted = self.listed.is_empty();
         let mut misplaced = Vec::new();
         let mut placed = BTreeMap::new();
         for sheet in std::mem::take(&mut self.listed) {
@@ -199,7 +200,7 @@ impl<'a> Reader<'a> {
         loop {
             if let Some(&next) = placed.keys().next().filter(|_| misplaced.len() == 0) {
                 self.records.position = next;
-            } else if misplaced.len() == 0 && !self.is_graph {
+            } else if misplaced.len() == 0 && !takes_unlisted {
                 return Ok(());
             }
             let position = self.records.position;

@@ -67,6 +67,28 @@ impl<'a> Records<'a> {
         }
     }
 
+    /// After damage: moves on to the next bytes that look like the header of a common record.
+    pub(super) fn resynchronise(&mut self) -> Result<()> {
+        use kind::*;
+        while let Some(header) = self.header_at(self.position)? {
+            if matches!(
+                header,
+                (LABEL_SST | RK, 10)
+                    | (NUMBER, 14)
+                    | (ROW | BOF, 16)
+                    | (BOF, 8)
+                    | (XF, 16 | 20)
+                    | (WINDOW, 10 | 18)
+                    | (BOUND_SHEET, 8..=70)
+                    | (SST, 8..=8224)
+            ) {
+                break;
+            }
+            self.position += 1;
+        }
+        Ok(())
+    }
+
     /// Decrypts from here on, as a `FilePass` record says.
     pub(super) fn unlock(&mut self, file_pass: &[u8], context: &Context<'_>) -> Result<()> {
         let mut cursor = Cursor::new(file_pass);

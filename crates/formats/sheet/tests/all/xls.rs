@@ -121,6 +121,14 @@ fn a_cut_workbook_is_partial() {
     assert!(outcome.status == Status::Partial && outcome.text.matches("words").count() > 400);
 }
 
+#[test]
+fn reading_goes_on_after_a_zeroed_stretch() {
+    let number = |row: u16| biff(0x203, &[&u16s(&[row, 0, 0]), &f64::from(row).to_le_bytes()]);
+    let cells = [number(1), vec![0; 21], vec![0x55; 6], number(2)].concat();
+    let outcome = extract(&Xls, compound([("Workbook", workbook_stream(0x600, &[], &[(b"S", 0, cells)]))]));
+    assert_eq!((outcome.status, outcome.text.as_str()), (Status::Partial, "S\n1\n2\n"));
+}
+
 /// Made by LibreOffice, with the password `sesame`.
 const ENCRYPTED: &[u8] = include_bytes!("../data/rc4.xls");
 

@@ -58,6 +58,12 @@ fn a_workbook_reads_as_its_xml_twin_does() {
 }
 
 #[test]
+fn cells_may_come_in_any_order() {
+    let cells = [u32::MAX, 0].map(|column| brt(4, &[&u32s(&[column, 0]), &[1]])).concat();
+    assert_eq!(extract(&Xlsb, workbook([cells, brt(130, &[])].concat())).ok_text().matches("TRUE").count(), 2);
+}
+
+#[test]
 fn a_sheet_that_is_cut_anywhere_is_partial() {
     let sheet = sheet();
     for cut in (0..120).chain(sheet.len() - 100..sheet.len()) {

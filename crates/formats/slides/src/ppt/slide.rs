@@ -112,7 +112,8 @@ impl<'a> Writer<'a> {
             self.new_margins(&Margins::of(margins.children()), sink)?;
         }
         for comment in records.added(kind::COMMENT) {
-            sink.paragraph_as(Role::Comment, &comment.children().string(1))?;
+            let author_and_text = [0, 1].map(|instance| comment.children().string(instance));
+            author_and_text.iter().try_for_each(|text| sink.paragraph_as(Role::Comment, text))?;
         }
         if let Some(notes) = atom.and_then(|atom| self.notes.remove(&atom.number(16))) {
             self.page(notes, Page::Notes, sink)?;

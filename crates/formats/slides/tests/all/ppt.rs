@@ -45,7 +45,7 @@ fn sample() -> Vec<u8> {
 #[test]
 fn slides_come_in_list_order_with_titles_notes_and_no_prompts() {
     let outcome = extract(&Ppt, sample());
-    let expected = "Only in the outline\nGrouped\n• One\n• Two\nlines\nLower\nCheck this\nSpeak slowly\n\nОтложено\n\nThe footer\nAcme Ltd\n";
+    let expected = "Only in the outline\nGrouped\n• One\n• Two\nlines\nLower\nAnn\nCheck this\nSpeak slowly\n\nОтложено\n\nThe footer\nAcme Ltd\n";
     assert_eq!(outcome.ok_text(), expected);
     let roles = ["outline", "One", "Check", "Speak", "footer"].map(|needle| outcome.chunk(needle).role);
     assert_eq!(roles, [Role::Heading(1), Role::ListItem(1), Role::Comment, Role::Note, Role::Footer]);
