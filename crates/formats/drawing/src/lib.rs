@@ -14,6 +14,7 @@ mod script;
 mod shapes;
 mod text;
 mod vml;
+mod writing;
 
 pub use canvas::Canvas;
 pub use math::Equation;
@@ -21,6 +22,7 @@ pub use numeral::Numeral;
 pub use script::{Script, Span, Step};
 pub use text::{Bullet, TextStyle, bullet_character};
 pub use vml::read_vml_part;
+pub use writing::first_language;
 
 use sieva_core::{Result, Sink};
 use sieva_opc::Part;

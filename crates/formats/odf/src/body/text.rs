@@ -142,30 +142,12 @@ impl Walk<'_> {
     #[inline]
     pub(super) fn write(&mut self, text: &str, sink: &mut Sink<'_>) -> Result<()> {
         self.after_space = false;
-        if text.is_ascii() {
-            return self.output.text(text, &self.state.look, sink);
+        let ([asian, complex], mut rest) = (&self.state.other_locales, text);
+        while !rest.is_empty() {
+            let (locale, length) = sieva_drawing::first_language(rest, [&self.state.look.locale, asian, complex]);
+            self.output.text(&rest[..length], &Look { locale, ..self.state.look }, sink)?;
+            rest = &rest[length..];
         }
-        let mut rest = text;
-        while let Some(script) = rest.chars().find_map(script_of) {
-            let end = rest.find(|next| script_of(next).is_some_and(|other| other != script)).unwrap_or(rest.len());
-            let locale = [self.state.look.locale, self.state.other_locales[0], self.state.other_locales[1]][script];
-            self.output.text(&rest[..end], &Look { locale, ..self.state.look }, sink)?;
-            rest = &rest[end..];
-        }
-        if rest.is_empty() { Ok(()) } else { self.output.text(rest, &self.state.look, sink) }
-    }
-}
-
-/// Whether a letter is Western (0), Asian (1) or complex (2). Other characters go with their neighbours.
-fn script_of(character: char) -> Option<usize> {
-    match character {
-        '\u{0590}'..='\u{109F}' | '\u{1780}'..='\u{18AF}' | '\u{FB1D}'..='\u{FDFF}' | '\u{FE70}'..='\u{FEFC}' => {
-            Some(2)
-        }
-        '\u{1100}'..='\u{11FF}' | '\u{2E80}'..='\u{D7AF}' | '\u{F900}'..='\u{FAFF}' | '\u{FF00}'..='\u{FFEF}' => {
-            Some(1)
-        }
-        '\u{20000}'..='\u{3FFFF}' => Some(1),
-        _ => character.is_alphabetic().then_some(0),
+        Ok(())
     }
 }

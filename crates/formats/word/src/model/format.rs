@@ -38,39 +38,7 @@ impl RunFormat {
         if self.is_complex == Some(true) {
             return (self.complex, text.len());
         }
-        // Characters below U+0580 are neither East Asian nor complex.
-        if text.bytes().fold(0, u8::max) < 0xD6 {
-            return (self.latin, text.len());
-        }
-        let mut scripts = text.char_indices().filter_map(|(at, character)| Some((at, Script::of(character)?)));
-        let first = scripts.next().map_or(Script::Latin, |(_, script)| script);
-        let length = scripts.find(|&(_, script)| script != first).map_or(text.len(), |(at, _)| at);
-        match first {
-            Script::Latin => (self.latin, length),
-            Script::EastAsian => (self.east_asian, length),
-            Script::Complex => (self.complex, length),
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Script {
-    Latin,
-    EastAsian,
-    Complex,
-}
-
-impl Script {
-    /// Digits, punctuation and symbols belong to none.
-    fn of(character: char) -> Option<Self> {
-        match u32::from(character) {
-            0x0590..=0x109F | 0x1780..=0x17FF | 0xFB1D..=0xFDFF | 0xFE70..=0xFEFC => Some(Self::Complex),
-            0x1100..=0x11FF | 0x2E80..=0xA4CF | 0xAC00..=0xD7AF | 0xF900..=0xFAFF | 0xFF00..=0xFFEF => {
-                Some(Self::EastAsian)
-            }
-            0x20000..=0x3FFFF => Some(Self::EastAsian),
-            _ => character.is_alphabetic().then_some(Self::Latin),
-        }
+        sieva_drawing::first_language(text, [&self.latin, &self.east_asian, &self.complex])
     }
 }
 
