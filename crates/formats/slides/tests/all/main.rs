@@ -2,3 +2,5 @@
 
 mod ppt;
 mod ppt_build;
+mod pptx;
+mod pptx_build;

@@ -53,7 +53,7 @@ impl Filter for Doc {
     fn extract(&self, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
         let (source, context) = (input.source, input.context);
         if fib::is_word_2(&source.bytes(0, 64)?, source) {
-            return story::read_all(Streams { main: source, table: source, data: source, context }, sink);
+            return story::read_all(Streams { main: source, table: source, data: source, context }, false, sink);
         }
         let file = CompoundFile::open(source)?;
         let storage = file.storage_of(input)?;
@@ -66,8 +66,9 @@ impl Filter for Doc {
             return Ok(());
         }
         let opened = opened?;
-        sink.attempt("the text", |sink| opened.read(context, sink))?;
-        for object in storage.child("ObjectPool").iter().flat_map(|pool| pool.children()) {
+        let objects = || storage.child("ObjectPool").into_iter().flat_map(|pool| pool.children());
+        sink.attempt("the text", |sink| opened.read(objects().next().is_some(), context, sink))?;
+        for object in objects() {
             let name = object.name();
             sink.attempt(&name, |sink| sieva_ole::embed_storage(object, &name, sink))?;
         }
@@ -104,13 +105,13 @@ impl<'a> Opened<'a> {
         Ok(Self { main, table, data, version, key })
     }
 
-    fn read(&self, context: &Context<'_>, sink: &mut Sink<'_>) -> Result<()> {
+    fn read(&self, has_objects: bool, context: &Context<'_>, sink: &mut Sink<'_>) -> Result<()> {
         let main = self.main.source();
         let [table, data] =
             [&self.table, &self.data].map(|stream| stream.as_ref().map_or(main.range(0, 0), Stream::source));
         let mut read = |[main, table, data]: [Source<'_>; 3]| match self.version {
-            Version::Word97 => story::read_all(Streams { main, table, data, context }, sink),
-            _ => story::read_all(Streams { main, table: main, data: main, context }, sink),
+            Version::Word97 => story::read_all(Streams { main, table, data, context }, has_objects, sink),
+            _ => story::read_all(Streams { main, table: main, data: main, context }, has_objects, sink),
         };
         match &self.key {
             None => read([main, table, data])?,

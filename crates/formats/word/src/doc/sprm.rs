@@ -4,7 +4,6 @@ use super::fib::{Version, u16_at};
 
 pub(super) const DELETED: u16 = 0x0800;
 pub(super) const HAS_FORM_DATA: u16 = 0x0806;
-pub(super) const OBJECT: u16 = 0x080A;
 pub(super) const HIDDEN: u16 = 0x083C;
 pub(super) const SPECIAL: u16 = 0x0855;
 pub(super) const RIGHT_TO_LEFT: u16 = 0x085A;
@@ -82,7 +81,6 @@ fn later_code(code: u8) -> u16 {
         25 => ROW_END,
         65 => DELETED,
         74 => SYMBOL,
-        75 => OBJECT,
         80 => CHARACTER_STYLE,
         92 => HIDDEN,
         93 => FONT,

@@ -52,7 +52,8 @@ struct Walker<'a> {
     decoded: String,
 }
 
-pub(super) fn read_all(streams: Streams<'_>, sink: &mut Sink<'_>) -> Result<()> {
+/// Gives all stories. `has_objects` says whether the document embeds any, which their pictures then only stand for.
+pub(super) fn read_all(streams: Streams<'_>, has_objects: bool, sink: &mut Sink<'_>) -> Result<()> {
     let fib = Fib::read(streams.main)?;
     if fib.version == Version::Word2 && !matches!(fib.protection(), Protection::None) {
         return Err(Error::encrypted("the document is protected by a password, which is not supported before Word 6"));
@@ -90,7 +91,7 @@ pub(super) fn read_all(streams: Streams<'_>, sink: &mut Sink<'_>) -> Result<()> 
         };
         for (range, role) in parts.into_iter().filter(|(range, _)| !range.is_empty()) {
             let mut flow = Flow::new(sink, role);
-            if fib.story_lengths()[TEXT_BOXES] > 0 {
+            if has_objects || fib.story_lengths()[TEXT_BOXES] > 0 {
                 flow.other_content();
             }
             let read = walker.read_story(range, &mut window, &mut flow);
@@ -202,12 +203,7 @@ impl Walker<'_> {
         match (unit[0], unit.get(1).copied().unwrap_or(0)) {
             (b'\r' | 0x07 | 0x0C, 0) => return self.end_paragraph(unit[0], deleted, flow),
             (0x13, 0) => flow.begin_field(),
-            (0x14, 0) => {
-                if run.is_object {
-                    flow.other_content();
-                }
-                flow.separate_field();
-            }
+            (0x14, 0) => flow.separate_field(),
             (0x15, 0) => flow.end_field(format, deleted)?,
             (b'\t', 0) => flow.character('\t', format, deleted)?,
             (0x0B | 0x0E, 0) => flow.gap(Gap::Line, deleted)?,
@@ -217,7 +213,6 @@ impl Walker<'_> {
                     flow.form_value(&value, format, deleted)?;
                 }
             }
-            (0x01, 0) if run.is_object => flow.other_content(),
             (0x01, 0) => {
                 flow.picture();
                 if self.fib.version == Version::Word97 && !deleted {

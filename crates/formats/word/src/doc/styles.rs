@@ -28,8 +28,6 @@ pub(super) struct Run {
     pub(super) is_special: bool,
     /// The font and code of the symbol that it stands for.
     pub(super) symbol: Option<(u16, u16)>,
-    /// Whether it stands for an OLE object.
-    pub(super) is_object: bool,
     pub(super) has_form_data: bool,
     pub(super) data_offset: u32,
 }
@@ -186,7 +184,7 @@ impl Definitions {
                     let code = [2, 3].map(|at| operand.get(at).copied().unwrap_or(0));
                     run.symbol = Some((u16_at(operand, 0), u16::from_le_bytes(code)));
                 }
-                sprm::OBJECT => run.is_object = byte & 1 != 0,
+
                 sprm::HAS_FORM_DATA => run.has_form_data = byte & 1 != 0,
                 sprm::DATA_OFFSET => run.data_offset = u32_at(operand, 0),
                 _ => {}
