@@ -61,6 +61,8 @@ pub fn read<'a>(file: &'a File<'a>, sink: &mut Sink<'_>) -> Result<()> {
         return Err(Error::damaged("no page could be found"));
     } else if file.is_cut_short() {
         sink.warn(WarningKind::Damaged, "the file is cut short");
+    } else if file.has_losses() {
+        sink.warn(WarningKind::Damaged, "some objects are missing or corrupt");
     } else if file.is_repaired() {
         sink.warn(WarningKind::Repaired, "the cross-references are wrong, so objects were found by searching");
     }

@@ -43,6 +43,8 @@ pub struct File<'a> {
     packed_size: Cell<usize>,
     blocks: RefCell<Vec<(u64, Rc<Vec<u8>>)>>,
     depth: Cell<u8>,
+    /// Whether an object or stream that was needed is known to be damaged.
+    pub(super) has_losses: Cell<bool>,
     /// Lookups cannot fail, so an error that must stop the document waits here for [`check`](Self::check).
     failure: RefCell<Option<Error>>,
 }
@@ -61,6 +63,7 @@ impl<'a> File<'a> {
             packed_size: Cell::new(0),
             blocks: RefCell::default(),
             depth: Cell::new(0),
+            has_losses: Cell::new(false),
             failure: RefCell::new(None),
         };
         match xref::read(&file) {
@@ -78,6 +81,7 @@ impl<'a> File<'a> {
         }
         // Whatever was unpacked so far was read without the key or the table.
         file.packs.get_mut().clear();
+        file.has_losses.set(false);
         if let Some(scan) = file.scan.get_mut() {
             scan.forget_packs();
         }
@@ -103,6 +107,11 @@ impl<'a> File<'a> {
     /// Whether the file ends in the middle of an object, so that what followed is unknown.
     pub fn is_cut_short(&self) -> bool {
         self.scan.get().is_some_and(|scan| scan.is_cut_short)
+    }
+
+    /// Whether something that was asked for has turned out to be damaged.
+    pub fn has_losses(&self) -> bool {
+        self.has_losses.get()
     }
 
     fn scan(&self) -> &Scan {
@@ -148,7 +157,12 @@ impl<'a> File<'a> {
             Entry::Free => None,
             // While the table is still being read, a miss says nothing about the file.
             Entry::Absent if self.trailers.is_empty() && !self.is_repaired() => None,
-            entry => self.load(id, entry).or_else(|| self.load(id, self.scan().find(self, id))),
+            entry => {
+                let found = self.load(id, entry).or_else(|| self.load(id, self.scan().find(self, id)));
+                // A reference to a number that was never used is null (7.3.10).
+                self.has_losses.update(|before| before || (found.is_none() && entry != Entry::Absent));
+                found
+            }
         };
         let found = found.map(|object| lex::numbered(&object.bytes, 0, "R").map_or(object, |(to, ..)| self.object(to)));
         self.depth.set(self.depth.get() - 1);

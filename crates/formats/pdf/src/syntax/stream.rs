@@ -86,7 +86,7 @@ impl<'a> Dict<'a> {
         Ok(reader)
     }
 
-    /// Up to `limit` bytes of the decoded data, or as many as come before damage. For data whose loss shows elsewhere.
+    /// Up to `limit` bytes of the decoded data, or as many as come before damage, which the file then notes.
     pub fn salvage(&self, limit: usize) -> Vec<u8> {
         let mut data = Vec::new();
         let read = self.reader().and_then(|reader| {
@@ -100,7 +100,9 @@ impl<'a> Dict<'a> {
                 }
             }
         });
-        self.file().absorb(read);
+        if self.file().absorb(read).is_none() && !self.is_empty() {
+            self.file().has_losses.set(true);
+        }
         data
     }
 }

@@ -96,3 +96,11 @@ fn xfa_fetches_nothing_and_may_nest_deeply() {
     let outcome = xfa(&format!("{doctype}<xdp><datasets><data><x>&e;</x>{open}deep{close}</data></datasets></xdp>"));
     assert!(outcome.text.contains("a: deep") && !outcome.text.contains("leaked"), "{outcome:?}");
 }
+
+#[test]
+fn the_text_of_a_tiling_pattern_comes_once() {
+    let mut pdf = Pdf::default();
+    let tile = pdf.stream("/PatternType 1/Resources<</Font<<>>>>", at(0, 0, "Draft"));
+    pdf.resources = format!("/Pattern<</P {tile}>>");
+    assert_eq!(text(&pdf.page(&"/P scn 0 0 600 700 re f ".repeat(2)).read()), "Draft");
+}

@@ -160,3 +160,16 @@ fn damage_never_panics() {
         Harness::new(&sieva_pdf::Pdf).survives_damage(file);
     }
 }
+
+#[test]
+fn a_lost_font_or_bookmark_is_reported() {
+    let mut pdf = Pdf::default();
+    let bookmark = pdf.add("<</Title(Gone)>>");
+    pdf.catalog = format!("/Outlines<</First {bookmark}>>");
+    let mut file = pdf.page(&at(50, 700, "kept")).bytes();
+    let object = find(&file, "3 0 obj");
+    file[object..object + 20].fill(0);
+    for outcome in [read(file), Pdf::default().page("BT/Nowhere 10 Tf 50 700 Td(kept)Tj ET").read()] {
+        assert_eq!((outcome.status, outcome.text.trim()), (Status::Partial, "kept"));
+    }
+}

@@ -112,3 +112,15 @@ fn the_structure_tree_gives_roles_languages_and_cells() {
     assert_eq!(style("left\tright"), (Role::Table, "en"));
     assert_eq!(style("foot"), (Role::Footer, "en"));
 }
+
+#[test]
+fn different_words_at_one_place_lose_no_letter() {
+    assert_eq!(text_of(&(at(50, 700, "the first") + &at(50, 700, "the second"))), "the first the second");
+}
+
+#[test]
+fn figures_drawn_column_by_column_are_read_row_by_row() {
+    let content: String =
+        (0..9).map(|cell| at(50 + 80 * (cell / 3), 700 - 12 * (cell % 3), &cell.to_string())).collect();
+    assert_eq!(text_of(&content), "0 3 6\n1 4 7\n2 5 8");
+}

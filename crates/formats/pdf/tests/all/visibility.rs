@@ -64,3 +64,16 @@ fn scanned_pages_are_named() {
     assert_eq!(warned, [1, 3, 5].map(|page| (WarningKind::NeedsOcr, Some(page))));
     assert!(outcome.text.contains("Received by fax"));
 }
+
+#[test]
+fn a_sheet_that_is_sliced_into_pages_is_not_repeated_off_each() {
+    let sheet = at(50, 700, "top") + &at(50, -92, "end");
+    let outcome = Pdf::default().page(&sheet).page(&format!("1 0 0 1 0 792 cm {sheet}")).read();
+    assert_eq!(text(&outcome), "top\n\nend\n\nend");
+}
+
+#[test]
+fn a_page_of_outlines_needs_ocr() {
+    let outcome = Pdf::default().page(&"10 10 m 11 12 13 14 15 16 c 20 20 l h f ".repeat(100)).read();
+    assert!(outcome.warned(WarningKind::NeedsOcr));
+}
