@@ -1,8 +1,9 @@
 //! Text that shares its place with something else: a copy of itself, or paint.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{Page, Place, Span};
 use crate::geometry::{Point, Rect};
@@ -19,6 +20,19 @@ fn middle(place: &Place, along: f32) -> Point {
 
 fn midline(span: &Span) -> Rect {
     Rect::between(middle(&span.place, span.place.start), middle(&span.place, span.place.end))
+}
+
+impl Span {
+    /// Marks a part of the text as shown, unless that would leave hidden text on both sides of it.
+    fn reveal(&mut self, shown: Range<usize>) -> bool {
+        let hidden = if self.is_hidden { self.text.clone() } else { self.covered.clone() };
+        let (before, after) = (hidden.start..hidden.end.min(shown.start), hidden.start.max(shown.end)..hidden.end);
+        if !before.is_empty() && !after.is_empty() {
+            return false;
+        }
+        (self.is_hidden, self.covered) = (false, if before.is_empty() { after } else { before });
+        true
+    }
 }
 
 impl Page {
@@ -41,13 +55,13 @@ impl Page {
     }
 
     fn cover_span(&mut self, index: usize, area: Rect) {
-        let glyphs_end = self.spans.get(index + 1).map_or(self.glyphs.len(), |next| next.first_glyph);
+        let glyphs = self.glyph_range(index);
         let span = &mut self.spans[index];
         // A rule through text does not hide it.
         if !midline(span).meets(area) || area.width().min(area.height()) < 0.6 * span.place.size {
             return;
         }
-        let glyphs = &self.glyphs[span.first_glyph..glyphs_end];
+        let glyphs = &self.glyphs[glyphs];
         self.cover_tests += glyphs.len();
         let is_covered = |glyph: &super::page::Placed| area.contains(middle(&span.place, glyph.start));
         if let Some((first, last)) = glyphs.iter().position(is_covered).zip(glyphs.iter().rposition(is_covered)) {
@@ -58,39 +72,63 @@ impl Page {
         }
     }
 
-    /// Drops each span that repeats an earlier one at almost the same place, as a shadow or an outline does.
-    pub(super) fn drop_copies(&mut self, seen: &mut FxHashMap<u64, usize>) {
-        const CELL: f32 = 64.0;
-        seen.clear();
-        for index in 0..self.spans.len() {
-            let Span { place, ref text, is_hidden, .. } = self.spans[index];
-            let text = &self.text[text.clone()];
-            let (hash, tolerance) = (FxBuildHasher.hash_one(text), 0.15 * place.size);
-            let key = |start: f32, baseline: f32| {
-                FxBuildHasher.hash_one((hash, (start / CELL) as i32, (baseline / CELL) as i32))
-            };
-            let is_original = |earlier: &&usize| {
-                let Span { place: other, text: range, .. } = &self.spans[**earlier];
-                (other.start - place.start).abs() < tolerance.min(0.3 * (place.end - place.start))
-                    && (other.baseline - place.baseline).abs() < tolerance
-                    && other.direction == place.direction
-                    && self.text[range.clone()] == *text
-            };
-            let own = key(place.start, place.baseline);
-            let corners = [(-1.0, -1.0), (-1.0, 1.0), (1.0, -1.0), (1.0, 1.0)];
-            let near = corners.map(|(x, y)| key(place.start + x * tolerance, place.baseline + y * tolerance));
-            let near = if near[0] == near[3] { &near[..1] } else { &near[..] };
-            match near.iter().find_map(|key| seen.get(key).filter(is_original)).copied() {
-                Some(original) => {
-                    if !is_hidden && self.spans[index].covered.is_empty() {
-                        (self.spans[original].is_hidden, self.spans[original].covered) = (false, 0..0);
-                    }
-                    self.spans[index].text = 0..0;
-                }
-                None => _ = seen.insert(own, index),
+    /// Drops each span whose glyphs another has at almost the same places: a shadow, an outline, or one of the strips
+    /// that flattening cuts text into. `order` is a buffer.
+    pub(super) fn drop_copies(&mut self, order: &mut Vec<(f32, usize)>) {
+        /// How many of the spans to its left each is compared with.
+        const REACH: usize = 6;
+        order.clear();
+        order.extend(self.spans.iter().enumerate().map(|(index, span)| (span.place.baseline, index)));
+        order.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut copies = Vec::new();
+        let rows = order.chunk_by_mut(|a, b| b.0 - a.0 < 0.15 * self.spans[a.1].place.size);
+        for row in rows.filter(|row| row.len() > 1) {
+            row.iter_mut().for_each(|(key, index)| *key = self.spans[*index].place.start);
+            row.sort_by(|a, b| a.0.total_cmp(&b.0));
+            for (position, &(start, right)) in row.iter().enumerate() {
+                let near = row[position.saturating_sub(REACH)..position].iter().map(|entry| entry.1);
+                let overlapping = near.filter(|&left| self.spans[left].place.end > start);
+                copies.extend(overlapping.filter_map(|left| self.copy_among(left, right)));
             }
         }
-        self.spans.retain(|span| !span.text.is_empty());
+        let mut dropped = vec![false; if copies.is_empty() { 0 } else { self.spans.len() }];
+        for (whole, part, repeated) in copies {
+            if !dropped[part] && !dropped[whole] {
+                let is_shown = !self.spans[part].is_hidden && self.spans[part].covered.is_empty();
+                dropped[part] = !is_shown || self.spans[whole].reveal(repeated);
+            }
+        }
+        let mut dropped = dropped.into_iter();
+        self.spans.retain(|_| dropped.next() != Some(true));
+    }
+
+    /// If one of two spans repeats the other: the original, the copy, and the text of the original that is repeated.
+    fn copy_among(&self, a: usize, b: usize) -> Option<(usize, usize, Range<usize>)> {
+        let rank = |index: usize| (self.glyph_range(index).len(), std::cmp::Reverse(index));
+        let (whole, part) = if rank(a) > rank(b) { (a, b) } else { (b, a) };
+        let (place, other) = (self.spans[part].place, self.spans[whole].place);
+        let tolerance = (0.15 * place.size).min(0.3 * (place.end - place.start));
+        let letters = |span: usize, glyph: usize| {
+            let end = self.glyphs.get(glyph + 1).map_or(self.spans[span].text.end, |next| next.at as usize);
+            self.text[self.glyphs[glyph].at as usize..end].trim_ascii_end()
+        };
+        if other.direction != place.direction || (other.baseline - place.baseline).abs() >= 0.15 * place.size {
+            return None;
+        }
+        let (mut originals, mut first) = (self.glyph_range(whole), None);
+        for glyph in self.glyph_range(part) {
+            let original = originals.find(|&original| {
+                (self.glyphs[original].start - self.glyphs[glyph].start).abs() < tolerance
+                    && letters(whole, original) == letters(part, glyph)
+            })?;
+            first.get_or_insert(self.glyphs[original].at as usize);
+        }
+        let end = originals.next().map_or(self.spans[whole].text.end, |next| self.glyphs[next].at as usize);
+        Some((whole, part, first?..end))
+    }
+
+    fn glyph_range(&self, span: usize) -> Range<usize> {
+        self.spans[span].first_glyph..self.spans.get(span + 1).map_or(self.glyphs.len(), |next| next.first_glyph)
     }
 
     /// Some writers draw one long sheet on every page, and show another slice of it each time. Drops the spans off

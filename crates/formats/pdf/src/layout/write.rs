@@ -31,7 +31,7 @@ pub struct Writer {
     pieces: Vec<Piece>,
     lines: Vec<Line>,
     steps: Vec<f32>,
-    seen: FxHashMap<u64, usize>,
+    order: Vec<(f32, usize)>,
     given: FxHashSet<u64>,
 }
 
@@ -39,7 +39,7 @@ impl Writer {
     /// Writes the page's text and clears it.
     pub fn write(&mut self, page: &mut Page, sink: &mut Sink<'_>) -> Result<()> {
         page.close_span();
-        page.drop_copies(&mut self.seen);
+        page.drop_copies(&mut self.order);
         page.drop_other_slices(&mut self.given);
         pieces::find(page, &mut self.pieces);
         order::arrange(page, &mut self.pieces);

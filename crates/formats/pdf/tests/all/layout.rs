@@ -57,6 +57,8 @@ fn overprinted_bold_comes_once_with_its_double_letters() {
     let by_glyph: String = (0..).zip(["f", "u", "l", "l"]).map(|(index, glyph)| twice(50 + 6 * index, glyph)).collect();
     assert_eq!(text_of(&by_glyph), "full");
     assert_eq!(text_of(&(twice(50, "full") + &twice(80, "moon"))), "full moon");
+    let strips = at(62, 700, "ri") + &at(50, 688, "below") + &at(50, 700, "strips");
+    assert_eq!(text_of(&strips), "strips\nbelow");
     let lines = at(50, 700, "shadow") + &at(50, 688, "text");
     assert_eq!(text_of(&format!("{lines} 1 0 0 1 .5 .5 cm {lines}")), "shadow\ntext");
 }

@@ -77,3 +77,12 @@ fn a_page_of_outlines_needs_ocr() {
     let outcome = Pdf::default().page(&"10 10 m 11 12 13 14 15 16 c 20 20 l h f ".repeat(100)).read();
     assert!(outcome.warned(WarningKind::NeedsOcr));
 }
+
+#[test]
+fn text_that_is_painted_over_and_drawn_again_is_shown_once_in_its_first_place() {
+    let (first, second) = (at(50, 700, "first line"), at(50, 688, "second"));
+    let again = at(50, 700, "first") + &at(86, 700, "line");
+    let outcome = Pdf::default().page(&format!("{first}{second} 40 698 99 12 re f {again}")).read();
+    assert_eq!(text(&outcome), "first line\nsecond");
+    assert_eq!(outcome.chunk("first line").visibility, Visibility::Shown);
+}
