@@ -40,6 +40,9 @@ pub const WX: Ns = Ns::new(16);
 /// Later additions that hold ordinary text, so that a [choice](crate::mc) that requires one is taken.
 pub const EXTENSION: Ns = Ns::new(17);
 
+/// The URI of the root element of a flat package.
+pub const FLAT_PACKAGE: &str = "http://schemas.microsoft.com/office/2006/xmlPackage";
+
 /// The table that [`Package::xml`](crate::Package::xml) reads with.
 pub const OOXML: Namespaces<'static> = &[
     ("http://schemas.openxmlformats.org/wordprocessingml/2006/main", W),

@@ -44,6 +44,23 @@ impl Reader<'_> {
         self.leave(self.depth())
     }
 
+    /// Passes over the element that has just started by searching for its end tag, which is several times as fast as
+    /// [`skip_element`](Self::skip_element). It is for large elements that hold no text and none of their own name.
+    pub fn skip_unnested(&mut self) -> Result<()> {
+        let (name, mut end_tag) = (&self.window.padded()[self.tag.start..self.tag.name_end], [b'/'; 64]);
+        let Some(end_tag) = end_tag.get_mut(..name.len() + 2).filter(|_| self.mode == Mode::Content) else {
+            return self.skip_element();
+        };
+        end_tag[0] = b'<';
+        end_tag[2..].copy_from_slice(name);
+        let rest = self.window.rest();
+        // If the end is not in the window, or the first match is a longer name, the elements are scanned after all.
+        if let Some(at) = memchr::memmem::find(rest, end_tag).filter(|at| rest.get(at + end_tag.len()) == Some(&b'>')) {
+            self.window.position += at;
+        }
+        self.skip_element()
+    }
+
     /// Passes over the rest of the open element at `depth`, with its end.
     #[inline]
     pub fn leave(&mut self, depth: usize) -> Result<()> {

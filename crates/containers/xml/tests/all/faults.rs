@@ -69,3 +69,17 @@ fn the_root_is_found_in_a_cut_off_head() {
     assert_eq!((root.namespace.as_str(), root.name.as_str()), ("urn:p", "doc"));
     assert_eq!(root_of(b"words <a/>"), None);
 }
+
+#[test]
+fn searching_for_an_end_tag_skips_as_scanning_does() {
+    let document = format!("<r>{:300}<a/><a><b>x</b></a><a><ab></ab></a><a><b/></a ><last/></r>", "");
+    for size in crate::WINDOWS {
+        let mut xml = Reader::from_slice(document.as_bytes(), &[]).with_window(size);
+        xml.root().unwrap();
+        for _ in 0..4 {
+            assert_eq!(xml.descendant(1).unwrap().unwrap().name, b"a");
+            xml.skip_unnested().unwrap();
+        }
+        assert_eq!((xml.depth(), xml.descendant(1).unwrap().unwrap().name), (1, &b"last"[..]));
+    }
+}

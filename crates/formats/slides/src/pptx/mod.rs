@@ -9,7 +9,7 @@ use sieva_core::{
     Error, Filter, Format, Input, Locale, Result, Role, Section, Signature, Sink, Visibility, WarningKind,
 };
 use sieva_drawing::Canvas;
-use sieva_opc::ns::{A, P, R};
+use sieva_opc::ns::{self, A, P, R};
 use sieva_opc::{Package, Part};
 
 use self::comments::Authors;
@@ -66,6 +66,8 @@ static FORMATS: &[Format] = &[
     ),
     Format::new("application/vnd.openxmlformats-officedocument.presentationml.slide", &["sldx", "sldm"])
         .signatures(&[Signature::ZipMember(MAIN_PART), Signature::ZipMember("ppt/slides/slide1.xml")]),
+    Format::new("application/x-powerpoint-flat-opc+xml", &[])
+        .signatures(&[Signature::XmlRoot(ns::FLAT_PACKAGE, "package")]),
 ];
 
 impl Filter for Pptx {
@@ -80,7 +82,11 @@ impl Filter for Pptx {
     fn extract(&self, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
         let package = Package::open(input)?;
         let main = package.main_part(MAIN_PART).or_else(|_| package.part(MAIN_PART))?;
-        package.give_media_type(&main, FORMATS, sink);
+        if package.archive().is_some() {
+            package.give_media_type(&main, FORMATS, sink);
+        } else if !main.xml().is_ok_and(|mut xml| xml.root().is_ok_and(|root| root.ns == P)) {
+            return Err(Error::wrong_format("the flat package is not a presentation"));
+        }
         package.give_properties(sink)?;
         if sink.wants_text() {
             read_presentation(&main, sink)?;
@@ -112,8 +118,12 @@ impl Presentation {
                 (P, b"sldSz") => {
                     self.area = [b"cx", b"cy"].map(|side| element.number(side).unwrap_or(0i64) as f64).iter().product();
                 }
-                (A, b"defRPr") if !self.locale.is_known() => {
+                (A, b"defRPr") => {
                     self.locale = Locale::from_tag(&element.attribute(b"lang").unwrap_or_default());
+                    // The default text style follows the list of slides, and nothing after it is needed.
+                    if self.locale.is_known() {
+                        break;
+                    }
                 }
                 _ => {}
             }

@@ -103,3 +103,15 @@ fn a_slide_that_is_one_picture_needs_ocr_and_a_missing_chart_is_reported() {
     let outcome = read(&(frame("<c:chart r:id='gone'/>") + &shape("", 0, "kept")), &[]);
     assert_eq!((outcome.status, outcome.text.as_str()), (Status::Partial, "kept\n"));
 }
+
+#[test]
+fn a_flat_package_is_read() {
+    let part = |name: &str, content: String| format!("<part name='/ppt/{name}'><xmlData>{content}</xmlData></part>");
+    let main = format!("<p:presentation {NAMESPACES}><p:sldId r:id='s.xml'/></p:presentation>");
+    let parts = [
+        part("presentation.xml", main),
+        part("_rels/presentation.xml.rels", relationships([("slide", "s.xml")])),
+        part("s.xml", page("sld", &shape("", 0, "flat"))),
+    ];
+    assert_eq!(extract(&Pptx, format!("<package>{}</package>", parts.concat())).ok_text(), "flat\n");
+}

@@ -12,7 +12,7 @@ mod sprm;
 mod story;
 mod styles;
 
-use sieva_core::{Context, Filter, Format, Input, Result, Signature, Sink, Source, uuid};
+use sieva_core::{Context, Error, Filter, Format, Input, Result, Signature, Sink, Source, uuid};
 use sieva_office_crypto::{Decrypted, Rc4Key, StreamKey, XorKey};
 use sieva_ole::{CompoundFile, Stream};
 
@@ -67,12 +67,15 @@ impl Filter for Doc {
         }
         let opened = opened?;
         let objects = || storage.child("ObjectPool").into_iter().flat_map(|pool| pool.children());
-        sink.attempt("the text", |sink| opened.read(objects().next().is_some(), context, sink))?;
+        let text = opened.read(objects().next().is_some(), context, sink);
+        if text.as_ref().is_err_and(Error::is_fatal) {
+            return text;
+        }
         for object in objects() {
             let name = object.name();
             sink.attempt(&name, |sink| sieva_ole::embed_storage(object, &name, sink))?;
         }
-        Ok(())
+        text
     }
 }
 

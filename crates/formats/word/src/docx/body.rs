@@ -144,7 +144,9 @@ impl Body<'_, '_> {
                 flow.begin_table()?;
             }
             b"tcPr" | b"trPr" => self.read_grid(xml)?,
-            b"tblPr" | b"tblGrid" | b"tblPrEx" | b"sdtPr" | b"sdtEndPr" | b"binData" => xml.skip_element()?,
+            b"tblPr" | b"tblGrid" | b"tblPrEx" | b"sdtPr" | b"sdtEndPr" | b"pPrChange" | b"binData" => {
+                xml.skip_element()?
+            }
             b"txbxContent" => self.begin_aside(depth, Role::Body)?,
             b"footnote" | b"endnote" if element.raw(b"type").is_some_and(|kind| kind != b"normal") => {
                 xml.skip_element()?;

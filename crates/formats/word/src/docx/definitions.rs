@@ -61,6 +61,11 @@ impl Definitions {
         Ok(this)
     }
 
+    /// No styles, and all text hidden.
+    pub(super) fn hiding() -> Self {
+        Self { default_run: RunFormat { hidden: Some(true), ..RunFormat::default() }, ..Self::default() }
+    }
+
     /// Reads the numbering part, if that has not been done.
     pub(super) fn load_lists(&mut self, part: &Part<'_>, sink: &mut Sink<'_>) -> Result<()> {
         let Some(name) = self.unread_numbering.take() else { return Ok(()) };
@@ -100,7 +105,7 @@ impl Definitions {
                     self.default_run = run;
                 }
                 b"style" if element.raw(b"type") != Some(b"table") => self.read_style(xml)?,
-                _ => {}
+                _ => xml.skip_unnested()?,
             }
         }
         Ok(())

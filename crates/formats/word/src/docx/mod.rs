@@ -13,7 +13,6 @@ use self::definitions::Definitions;
 
 const MAIN_PART: &str = "word/document.xml";
 const WORD_2003: &str = "http://schemas.microsoft.com/office/word/2003/wordml";
-const FLAT_PACKAGE: &str = "http://schemas.microsoft.com/office/2006/xmlPackage";
 
 /// The stories beside the body, by the kind of their relationship.
 const STORIES: [(&str, Role); 5] = [
@@ -55,7 +54,7 @@ static FORMATS: &[Format] = &[
         "dotm",
         "application/vnd.ms-word.template.macroEnabledTemplate.main+xml"
     ),
-    Format::new("application/vnd.ms-word2006ml", &[]).signatures(&[Signature::XmlRoot(FLAT_PACKAGE, "package")]),
+    Format::new("application/vnd.ms-word2006ml", &[]).signatures(&[Signature::XmlRoot(ns::FLAT_PACKAGE, "package")]),
     Format::new("application/vnd.ms-wordml", &[]).signatures(&[Signature::XmlRoot(WORD_2003, "wordDocument")]),
 ];
 
@@ -83,28 +82,21 @@ impl Filter for Docx {
             _ => {}
         }
         package.give_properties(sink)?;
-        if sink.wants_text() {
-            read_document(&main?, input, sink)?;
-            package.report_damage(sink);
-        }
-        Ok(())
+        if sink.wants_text() { read_document(&main?, sink) } else { Ok(()) }
     }
 }
 
-fn read_document(main: &Part<'_>, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
+fn read_document(main: &Part<'_>, sink: &mut Sink<'_>) -> Result<()> {
     let package = main.package();
     let mut definitions = Definitions::of(main, sink)?;
-    let mut read_story = |part: &Part<'_>, role, sink: &mut Sink<'_>| {
-        sink.attempt(part.name(), |sink| {
-            let mut xml = part.xml()?;
-            if xml.descendant(0)?.map_or(role == Role::Body, |root| root.ns != ns::W) {
-                return Err(Error::damaged("the part is not WordprocessingML"));
-            }
-            body::read(&mut xml, Some(part), input.context, &mut definitions, role, sink)
-        })?;
-        part.embed_all(sink)
+    // Damage to the body decides the status, but the other stories are read first.
+    let body = match read_story(main, Role::Body, &mut definitions, sink) {
+        Err(error) if error.is_fatal() => return Err(error),
+        body => body.map_err(|error| error.within(main.name())),
     };
-    read_story(main, Role::Body, sink)?;
+    let read_beside = |name: String, role, definitions: &mut Definitions, sink: &mut Sink<'_>| {
+        sink.attempt(&name, |sink| read_story(&package.part(name.as_str())?, role, definitions, sink))
+    };
     for (kind, role) in STORIES {
         let mut names: Vec<_> = main.targets(kind).collect();
         if main.relationships().next().is_none() {
@@ -112,9 +104,27 @@ fn read_document(main: &Part<'_>, input: &Input<'_>, sink: &mut Sink<'_>) -> Res
         }
         names.sort_by(|one, other| (one.len(), one).cmp(&(other.len(), other)));
         names.dedup();
-        names.into_iter().try_for_each(|name| read_story(&package.part(name)?, role, sink))?;
+        names.into_iter().try_for_each(|name| read_beside(name, role, &mut definitions, sink))?;
     }
-    Ok(())
+    // Building blocks are kept for later use, and are not shown.
+    for name in main.targets("glossaryDocument") {
+        read_beside(name, Role::Body, &mut Definitions::hiding(), sink)?;
+    }
+    package.report_damage(sink);
+    body
+}
+
+fn read_story(part: &Part<'_>, role: Role, definitions: &mut Definitions, sink: &mut Sink<'_>) -> Result<()> {
+    let read = part.xml().and_then(|mut xml| {
+        if xml.descendant(0)?.map_or(role == Role::Body, |root| root.ns != ns::W) {
+            return Err(Error::damaged("the part is not WordprocessingML"));
+        }
+        body::read(&mut xml, Some(part), part.package().context(), definitions, role, sink)
+    });
+    match read {
+        Err(error) if error.is_fatal() => Err(error),
+        read => part.embed_all(sink).and(read),
+    }
 }
 
 /// Whether a file is named like `header1.xml`. This finds parts when the relationships are lost.

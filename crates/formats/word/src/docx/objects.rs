@@ -18,7 +18,7 @@ impl Body<'_, '_> {
     pub(super) fn drawing(&mut self, xml: &mut Reader<'_>) -> Result<()> {
         let (element, deleted) = (xml.element(), self.is_deleted());
         match (element.ns, element.name, self.part) {
-            (A, b"blip", _) | (V, b"imagedata", _) => self.flow.picture(),
+            (A, b"blip", _) | (V, b"imagedata", _) if self.run.hidden != Some(true) && !deleted => self.flow.picture(),
             (WP, b"docPr", _) | (V, b"shape", _) => {
                 for attribute in element.attributes().filter(|found| matches!(found.name, b"title" | b"descr" | b"alt"))
                 {

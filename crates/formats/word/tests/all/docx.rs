@@ -252,3 +252,15 @@ fn a_cut_off_document_keeps_its_text() {
     assert_eq!((outcome.status, outcome.text.as_str()), (Status::Partial, "kept\n"));
     Harness::new(&Docx).survives_damage(whole);
 }
+
+#[test]
+fn a_document_with_nothing_readable_is_damaged() {
+    assert_eq!(extract(&Docx, zip([("word/document.xml", "rubbish")])).status, Status::Damaged);
+}
+
+#[test]
+fn building_blocks_are_hidden_text() {
+    let blocks = part("glossaryDocument", &format!("<w:docPartBody>{}</w:docPartBody>", paragraph("clause")));
+    let outcome = extract(&Docx, docx(&paragraph("body"), &[("glossaryDocument", "glossary/document.xml", blocks)]));
+    assert_eq!(outcome.chunk("clause").visibility, Visibility::Hidden);
+}
