@@ -35,16 +35,18 @@ pub fn decode_text(bytes: &[u8], declared: Option<Charset>) -> Cow<'_, str> {
 pub fn text_start(head: &[u8]) -> Option<Cow<'_, str>> {
     let (fixed, mark) = charset_from_start(head, None);
     let head = &head[mark..];
-    let text = match (fixed, simdutf8::basic::from_utf8(head)) {
-        (Some(charset), _) => charset.decode(head),
-        (None, Ok(text)) => text.into(),
-        (None, Err(_)) => String::from_utf8_lossy(head),
+    let decoded = match fixed {
+        Some(charset) => Some(charset.decode(head)),
+        None => simdutf8::basic::from_utf8(head).ok().map(Cow::Borrowed),
     };
+    // Binary files are the usual case here, and are refused without being decoded.
+    let bytes = decoded.as_deref().map_or(head, str::as_bytes);
     // Text may be padded with NULs, and may hold a stray control character or two.
-    let body = text.trim_end_matches('\0');
-    let controls = body.bytes().map(|byte| u32::from(is_binary_control(byte))).sum::<u32>() as usize;
-    let tolerated = if fixed.is_none() && matches!(text, Cow::Owned(_)) { head.len() / 500 } else { body.len() / 40 };
-    (controls <= tolerated && (mark > 0 || !body.is_empty())).then_some(text)
+    let body = &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
+    let controls = body.iter().map(|&byte| u32::from(is_binary_control(byte))).sum::<u32>() as usize;
+    let tolerated = if decoded.is_none() { head.len() / 500 } else { body.len() / 40 };
+    let is_text = controls <= tolerated && (mark > 0 || !body.is_empty());
+    is_text.then(|| decoded.unwrap_or_else(|| String::from_utf8_lossy(head)))
 }
 
 fn is_binary_control(byte: u8) -> bool {
