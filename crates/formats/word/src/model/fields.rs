@@ -12,6 +12,8 @@ pub(super) struct Fields {
     /// The depth of the outermost field that is in its instruction. Fields inside that are part of it.
     instructing: Option<u32>,
     instruction: String,
+    /// What the field shows if its result turns out to be empty.
+    pub(super) implied_result: Option<String>,
 }
 
 impl Fields {
@@ -34,10 +36,15 @@ impl Fields {
         }
     }
 
-    /// Ends the instruction of the innermost field, and gives any link in it. Returns what the field shows if it has
-    /// no result.
-    pub(super) fn separate(&mut self, sink: &mut Sink<'_>) -> Option<String> {
-        self.instructing.take_if(|depth| *depth == self.depth)?;
+    /// Ends the instruction of the innermost field.
+    pub(super) fn separate(&mut self, sink: &mut Sink<'_>) {
+        if self.instructing.take_if(|depth| *depth == self.depth).is_some() {
+            self.implied_result = self.interpret(sink);
+        }
+    }
+
+    /// Gives any link in the instruction, and returns the text that the instruction itself stands for.
+    fn interpret(&self, sink: &mut Sink<'_>) -> Option<String> {
         let instruction = self.instruction.trim_start();
         let (keyword, rest) = instruction.split_once([' ', '\t'])?;
         let is = |name: &str| keyword.eq_ignore_ascii_case(name);
@@ -60,9 +67,9 @@ impl Fields {
 
     /// Ends the innermost field, and returns what it shows if it had no result.
     pub(super) fn end(&mut self, sink: &mut Sink<'_>) -> Option<String> {
-        let shown = self.separate(sink);
+        self.separate(sink);
         self.depth = self.depth.saturating_sub(1);
-        shown
+        self.implied_result.take()
     }
 }
 

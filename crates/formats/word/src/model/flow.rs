@@ -101,6 +101,7 @@ impl<'f, 's> Flow<'f, 's> {
             self.story.fields.instruct(text);
             return Ok(());
         }
+        self.story.fields.implied_result.take_if(|_| !text.is_empty());
         let visibility = if deleted { Visibility::Deleted } else { Visibility::hidden_if(format.hidden == Some(true)) };
         match format.symbol_font {
             _ if !self.sink.wants_visibility(visibility) => Ok(()),

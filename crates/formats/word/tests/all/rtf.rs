@@ -86,3 +86,11 @@ fn a_stray_brace_loses_nothing_and_a_cut_is_reported() {
     Harness::new(&Rtf)
         .survives_damage(document(r"{\info{\title T}}\u233?{\footnote{\field{\*\fldinst a}}}\'e8\cell{\pict\bin1 x}"));
 }
+
+#[test]
+fn a_field_with_an_empty_result_shows_what_its_instruction_stands_for() {
+    let field = |code: &str, result: &str| format!(r"{{\field{{\*\fldinst {code}}}{{\fldrslt {result}}}}}");
+    let symbol = r#"SYMBOL 112 \\f "Symbol""#;
+    let content = field(r"EQ \\o\\ad(\\s\\up 10(guide),base)", "") + &field(symbol, "") + &field(symbol, "!");
+    assert_eq!(read(&content).ok_text(), "base (guide)π!\n");
+}
