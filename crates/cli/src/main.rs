@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{check, chunks, extract, filters, props, scan, unpack};
+use commands::{check, chunks, extract, filters, props, scan, serve, unpack};
 use failure::Outcome;
 
 /// Gets the text and the properties out of any document, safely.
@@ -47,6 +47,8 @@ enum Command {
     Check(check::Check),
     /// Look for phrases, patterns and properties, also in hidden text and attachments
     Scan(scan::Scan),
+    /// Serve web pages, a JSON API and the Tika protocol
+    Serve(serve::Serve),
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -69,6 +71,7 @@ fn run(command: Command) -> Outcome {
         Command::Filters(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Scan(command) => command.run(),
+        Command::Serve(command) => command.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "sieva", &mut script);

@@ -41,6 +41,11 @@ impl Document {
         Self { data: Ok(Data::File(file.into(), metadata.len())), label }
     }
 
+    /// The first `length` bytes of a file that only holds a copy, so that its dates say nothing about the document.
+    pub fn from_temporary_file(file: File, length: u64) -> Self {
+        Self { data: Ok(Data::File(file.into(), length)), label: Label::default() }
+    }
+
     /// A copy of `bytes`.
     pub fn from_bytes(bytes: impl AsRef<[u8]>) -> Self {
         Self { data: Data::copy_of(bytes.as_ref()), label: Label::default() }

@@ -6,6 +6,7 @@ pub mod extract;
 pub mod filters;
 pub mod props;
 pub mod scan;
+pub mod serve;
 pub mod unpack;
 
 use std::io::{self, BufWriter, Write};

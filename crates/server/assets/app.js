@@ -1,0 +1,104 @@
+// Uploads with progress, loading more text in place, and keys. All markup comes from the server, already escaped.
+"use strict";
+
+/** For each upload's panel, the file and the form's fields. The server keeps nothing, so each view sends them again. */
+const uploads = new WeakMap();
+
+/** Sends a file, and resolves to the answer's markup. */
+function send({ file, fields }, query, onProgress) {
+  const form = new FormData();
+  fields.forEach((value, name) => form.append(name, value));
+  form.append("file", file);
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open("POST", `/upload/${fields.get("action") ?? "read"}${query}`);
+    request.upload.onprogress = (event) => onProgress?.(event.loaded / event.total);
+    request.onload = () => resolve(request.responseText);
+    request.onerror = () => reject(new Error("the upload failed"));
+    request.send(form);
+  });
+}
+
+/** The nodes of a page's main element, or all those of a fragment. */
+function parse(markup) {
+  const page = new DOMParser().parseFromString(markup, "text/html");
+  return [...(page.querySelector("main") ?? page.body).childNodes];
+}
+
+function notice(text) {
+  return Object.assign(document.createElement("p"), { className: "notice", textContent: text });
+}
+
+async function showUpload(panel, query) {
+  const upload = uploads.get(panel);
+  const progress = document.createElement("progress");
+  const label = document.createElement("label");
+  label.append(upload.file.name, progress);
+  panel.replaceChildren(label);
+  // Once all is sent, the bar has no value: the server is reading.
+  const advance = (share) => (share < 1 ? (progress.value = share) : progress.removeAttribute("value"));
+  try {
+    panel.replaceChildren(...parse(await send(upload, query, advance)));
+  } catch (error) {
+    panel.replaceChildren(notice(`${upload.file.name}: ${error.message}`));
+  }
+}
+
+async function addFiles(files) {
+  const fields = new FormData(document.getElementById("upload") ?? undefined);
+  const panels = [...files].map((file) => {
+    const panel = Object.assign(document.createElement("div"), { textContent: file.name });
+    uploads.set(panel, { file, fields });
+    return panel;
+  });
+  document.getElementById("uploads").prepend(...panels);
+  panels[0]?.scrollIntoView({ block: "nearest" });
+  for (const panel of panels) await showUpload(panel, "");
+}
+
+async function loadMore(link, panel) {
+  const query = `${link.getAttribute("href")}&only=part`;
+  link.textContent = "Loading…";
+  try {
+    const markup = panel ? await send(uploads.get(panel), query) : await (await fetch(query)).text();
+    link.replaceWith(...parse(markup));
+  } catch {
+    link.textContent = "That failed. Try again";
+  }
+}
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest('a[href^="?"]');
+  const panel = link?.closest("#uploads > div");
+  if (!link?.hasAttribute("data-more") && !panel) return;
+  event.preventDefault();
+  if (link.hasAttribute("data-more")) loadMore(link, panel);
+  else showUpload(panel, link.getAttribute("href"));
+});
+
+document.getElementById("upload")?.addEventListener("submit", (event) => event.preventDefault());
+document.getElementById("files")?.addEventListener("change", ({ target }) => {
+  addFiles(target.files);
+  target.value = "";
+});
+
+for (const type of ["dragover", "dragleave", "drop"]) {
+  document.addEventListener(type, (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    document.body.classList.toggle("dragging", type === "dragover");
+    if (type === "drop") addFiles(event.dataTransfer.files);
+  });
+}
+
+// "/" goes to the search box, and j and k step through a list.
+document.addEventListener("keydown", (event) => {
+  if (event.target.matches("input, textarea") || event.ctrlKey || event.metaKey || event.altKey) return;
+  const steps = [...document.querySelectorAll("[data-step]")];
+  const at = steps.indexOf(document.activeElement);
+  const target = { "/": document.querySelector("[type=search]"), j: steps[at + 1], k: steps[at - 1] }[event.key];
+  if (target) {
+    event.preventDefault();
+    target.focus();
+  }
+});

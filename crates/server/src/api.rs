@@ -1,0 +1,151 @@
+//! The JSON API. `assets/openapi.json` describes it.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use axum::extract::{Request, State};
+use axum::http::header;
+use axum::middleware::map_response;
+use axum::response::Response;
+use axum::routing::{MethodRouter, get, post};
+use serde_json::json;
+use sieva::render::json::{self, Json, PropertiesOf};
+use sieva::render::{Markdown, PlainText, Records, Renderer};
+use sieva::scan::{Report, Rules, Scanner};
+use sieva::{Event, InitFlags};
+
+use crate::call::{Call, call_with_upload};
+use crate::problem::Problem;
+use crate::query::header_text;
+use crate::reply::Reply;
+use crate::upload::Upload;
+use crate::{App, AppState, Router, metrics};
+
+pub(crate) const JSON: &str = "application/json";
+pub(crate) const TEXT: &str = "text/plain; charset=UTF-8";
+const JSON_LINES: &str = "application/x-ndjson";
+/// Patterns are compiled in the server's own process, and each may take megabytes.
+const MOST_PATTERNS: usize = 32;
+
+pub(crate) fn routes(_: &Arc<App>) -> Router {
+    let as_json = |response: Response| async {
+        Problem::dress(response, JSON, |problem| json!({"error": problem.message}).to_string())
+    };
+    Router::new()
+        .route("/api/extract", endpoint(extract))
+        .route("/api/text", endpoint(text))
+        .route("/api/chunks", endpoint(chunks))
+        .route("/api/properties", endpoint(properties))
+        .route("/api/scan", endpoint(|call, upload, reply| Ok(json::write_line(&scan(call, upload)?, reply)?)))
+        .route("/openapi.json", get(([(header::CONTENT_TYPE, JSON)], include_str!("../assets/openapi.json"))))
+        .route("/health", get(([(header::CONTENT_TYPE, JSON)], r#"{"status":"ok"}"#)))
+        .route("/metrics", get(metrics::show))
+        .layer(map_response(as_json))
+}
+
+/// A route that takes a document, and reads it with the options in the request.
+pub(crate) fn endpoint(work: fn(&Call, Upload, &mut Reply) -> Result<(), Problem>) -> MethodRouter<Arc<App>> {
+    let handler = move |State(app): AppState, request: Request| {
+        call_with_upload(app, request, move |mut call, upload, reply| {
+            let (query, depth) = (&upload.query, upload.query.number::<u32>("max_depth")?);
+            let passwords =
+                header_text(&upload.headers, "password").into_iter().chain(query.all("password").map(Into::into));
+            call.adjust(|options| {
+                options.passwords.extend(passwords.filter(|password| !password.is_empty()));
+                options.limits.depth = options.limits.depth.min(depth.unwrap_or(u32::MAX));
+                options.exclude_hidden |= query.flag("exclude_hidden");
+                options.include_deleted |= query.flag("include_deleted");
+            });
+            work(&call, upload, reply)
+        })
+    };
+    post(handler).put(handler)
+}
+
+fn extract(call: &Call, upload: Upload, reply: &mut Reply) -> Result<(), Problem> {
+    reply.media_type = JSON_LINES;
+    let mut records = Records::new(upload.document.name(), upload.query.flag("locations"));
+    call.render(upload.document, &mut records, reply).map(drop)
+}
+
+/// Plain text has no place for a status, so a failure is an error, or a dropped connection once text has gone out.
+fn text(call: &Call, upload: Upload, reply: &mut Reply) -> Result<(), Problem> {
+    reply.media_type = TEXT;
+    let renderer: &mut dyn Renderer =
+        if upload.query.flag("markdown") { &mut Markdown::default() } else { &mut PlainText::default() };
+    match call.render(upload.document, renderer, reply)? {
+        status if status.is_success() => Ok(()),
+        status => {
+            Err(Problem::new(axum::http::StatusCode::UNPROCESSABLE_ENTITY, format!("the document ended {status}")))
+        }
+    }
+}
+
+fn chunks(call: &Call, Upload { document, query, .. }: Upload, reply: &mut Reply) -> Result<(), Problem> {
+    reply.media_type = JSON_LINES;
+    let mut request = sieva::Request::everything();
+    request.flags = query.get("flags").map_or(Ok(request.flags), InitFlags::parse).map_err(Problem::bad_request)?;
+    request.attributes =
+        query.all("attribute").map(str::parse).collect::<Result<_, String>>().map_err(Problem::bad_request)?;
+    call.render(document, &mut ChunkLines { request, open: Vec::new() }, reply).map(drop)
+}
+
+/// A line for each chunk, and one of kind `end` for each document.
+struct ChunkLines {
+    request: sieva::Request,
+    open: Vec<sieva::Record>,
+}
+
+impl Renderer for ChunkLines {
+    fn request(&self) -> sieva::Request {
+        self.request.clone()
+    }
+
+    fn render(&mut self, event: Event<'_>, out: &mut dyn Write) -> io::Result<()> {
+        match (event, self.open.last_mut()) {
+            (Event::Chunk(chunk), _) => json::write_line(&Json(&chunk), out)?,
+            (Event::Start { inner }, _) => self.open.push(sieva::Record::new("", &inner)),
+            (Event::End(status), Some(ended)) => {
+                let line = json!({"kind": "end", "inner": ended.inner, "status": status, "warnings": Json(&ended.warnings[..])});
+                json::write_line(&line, out)?;
+                self.open.pop();
+            }
+            (event, Some(open)) => open.take_in(event),
+            (_, None) => {}
+        }
+        Ok(())
+    }
+}
+
+fn properties(call: &Call, upload: Upload, reply: &mut Reply) -> Result<(), Problem> {
+    Ok(json::write_line(&PropertiesOf(&call.properties(upload.document)?), reply)?)
+}
+
+pub(crate) fn scan(call: &Call, Upload { document, query, .. }: Upload) -> Result<Report, Problem> {
+    // A form sends each kind of rule as the lines of one field.
+    let listed =
+        |name| query.all(name).flat_map(str::lines).filter(|line| !line.trim().is_empty()).map(Into::into).collect();
+    let mut rules = Rules {
+        phrases: listed("phrase"),
+        words: listed("word"),
+        patterns: listed("regex"),
+        conditions: listed("where"),
+    };
+    for file in query.all("rules") {
+        rules.extend(Rules::parse(file).map_err(Problem::bad_request)?);
+    }
+    if rules.patterns.len() > MOST_PATTERNS {
+        return Err(Problem::bad_request(format!(
+            "a request may have {MOST_PATTERNS} patterns; give more with --rules"
+        )));
+    }
+    let own = (!rules.is_empty() || call.app.scanner.is_none()).then(|| {
+        rules.extend(call.app.settings.rules.clone());
+        Scanner::new(&rules).map_err(Problem::bad_request)
+    });
+    let own = own.transpose()?;
+    let scanner =
+        own.as_ref().or(call.app.scanner.as_ref()).ok_or_else(|| Problem::bad_request("there are no rules"))?;
+    let path = document.name().to_owned();
+    Ok(scanner.scan_events(path, &mut call.watch(Scanner::events(&call.engine, document)?)))
+}

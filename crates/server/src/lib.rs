@@ -1,0 +1,93 @@
+//! sieva over HTTP. Three surfaces share one port, and all are thin consumers of the engine's events:
+//!
+//! - `web`: pages to browse a folder, read documents, scan uploads and search;
+//! - `api`: JSON, described in `assets/openapi.json`;
+//! - `tika`: the protocol of Apache Tika's server, in both its dialects.
+//!
+//! A request passes the `guard`, takes a place in the queue and has its `upload` spooled. It then becomes a `call` on a
+//! blocking thread, with workers that no other request has had, and its `reply` streams back.
+
+mod api;
+mod call;
+mod guard;
+mod listen;
+mod markup;
+mod metrics;
+mod problem;
+mod query;
+mod reply;
+mod tika;
+mod upload;
+mod web;
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub use listen::Server;
+
+/// How a [`Server`] behaves.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// Where to listen. Anywhere but on loopback, the folder and the index need the token.
+    pub address: SocketAddr,
+    /// The folder to show.
+    pub folder: Option<PathBuf>,
+    /// The token for the folder and the index. If one is needed and none is given, one is made up.
+    pub token: Option<String>,
+    /// Host names to answer on loopback, besides `localhost` and its addresses.
+    pub allowed_hosts: Vec<String>,
+    /// Which version of Tika's server to resemble where they differ.
+    pub dialect: Dialect,
+    /// What a scan looks for, besides the rules in its request.
+    pub rules: sieva::scan::Rules,
+    /// The most bytes in an upload, once decompressed.
+    pub max_upload: u64,
+    /// The time that an upload may take.
+    pub upload_timeout: Duration,
+    /// How many requests are worked on at once.
+    pub jobs: usize,
+    /// How many more may be uploading or waiting. Any further one is answered as busy.
+    pub queue: usize,
+}
+
+/// A version of the Tika server protocol.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// 3.x, which most clients speak.
+    Tika3,
+    /// 4.x.
+    Tika4,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            address: (Ipv4Addr::LOCALHOST, 9998).into(),
+            folder: None,
+            token: None,
+            allowed_hosts: Vec::new(),
+            dialect: Dialect::Tika3,
+            rules: sieva::scan::Rules::default(),
+            max_upload: 1_000_000_000,
+            upload_timeout: Duration::from_secs(300),
+            // A request also waits for its worker to start and for its client to read.
+            jobs: 2 * sieva::batch::all_cores(),
+            queue: 256,
+        }
+    }
+}
+
+/// What all requests share.
+struct App {
+    engine: sieva::Engine,
+    settings: Settings,
+    folder: Option<web::Folder>,
+    /// The rules of the settings, compiled, if there are any.
+    scanner: Option<sieva::scan::Scanner>,
+    queue: call::Queue,
+    metrics: metrics::Metrics,
+}
+
+type AppState = axum::extract::State<std::sync::Arc<App>>;
+type Router = axum::Router<std::sync::Arc<App>>;

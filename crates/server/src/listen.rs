@@ -1,0 +1,126 @@
+//! The socket, the routes, and shutting down.
+
+use std::io;
+use std::net::{SocketAddr, TcpListener};
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::DefaultBodyLimit;
+use axum::middleware::from_fn_with_state;
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine as _};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::server::graceful::GracefulShutdown;
+use hyper_util::service::TowerToHyperService;
+use sieva::{Document, Engine};
+use tower_http::decompression::RequestDecompressionLayer;
+
+use crate::call::Queue;
+use crate::{App, Settings, api, guard, metrics, tika, web};
+
+/// How long a client may take over its request's head, and how long requests in progress get at shutdown.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// A server that has its port and is ready to run.
+pub struct Server {
+    app: Arc<App>,
+    listener: TcpListener,
+}
+
+impl Server {
+    /// Opens the folder and the port, and makes sure that workers can be confined.
+    pub fn bind(engine: Engine, mut settings: Settings) -> io::Result<Self> {
+        let about = |subject: String| move |error: io::Error| io::Error::other(format!("{subject}: {error}"));
+        let folder =
+            settings.folder.as_ref().map(|path| web::Folder::open(path).map_err(about(path.display().to_string())));
+        let folder = folder.transpose()?;
+        engine.with_own_workers().extract(Document::from_bytes("a test"))?;
+        let listener =
+            TcpListener::bind(settings.address).map_err(about(format!("cannot listen on {}", settings.address)))?;
+        settings.address = listener.local_addr()?;
+        if settings.token.is_none() && !settings.address.ip().is_loopback() && folder.is_some() {
+            let mut secret = [0; 24];
+            getrandom::fill(&mut secret).map_err(|error| io::Error::other(error.to_string()))?;
+            settings.token = Some(BASE64_URL_SAFE_NO_PAD.encode(secret));
+        }
+        let (queue, metrics) = (Queue::new(settings.jobs, settings.queue), metrics::Metrics::new());
+        let scanner = (!settings.rules.is_empty()).then(|| sieva::scan::Scanner::new(&settings.rules)).transpose()?;
+        Ok(Self { app: App { engine, settings, folder, scanner, queue, metrics }.into(), listener })
+    }
+
+    /// The address that it listens on.
+    pub fn address(&self) -> SocketAddr {
+        self.app.settings.address
+    }
+
+    /// The token that the folder and the index need, if they need one.
+    pub fn token(&self) -> Option<&str> {
+        self.app.settings.token.as_deref()
+    }
+
+    /// Serves until the process is interrupted or told to terminate, and then finishes the requests in progress.
+    /// `ready` is called once those signals are being listened for.
+    pub fn run(self, ready: impl FnOnce()) -> io::Result<()> {
+        let mut runtime = tokio::runtime::Builder::new_multi_thread();
+        // These threads only move bytes.
+        runtime.worker_threads(sieva::batch::all_cores().div_ceil(4)).max_blocking_threads(self.app.settings.jobs + 8);
+        let runtime = runtime.enable_all().build()?;
+        let served = runtime.block_on(self.accept(ready));
+        runtime.shutdown_background();
+        served
+    }
+
+    async fn accept(self, ready: impl FnOnce()) -> io::Result<()> {
+        self.listener.set_nonblocking(true)?;
+        let listener = tokio::net::TcpListener::from_std(self.listener)?;
+        let (service, connections) = (TowerToHyperService::new(routes(&self.app)), GracefulShutdown::new());
+        let mut http = hyper::server::conn::http1::Builder::new();
+        http.timer(TokioTimer::new()).header_read_timeout(PATIENCE).title_case_headers(true);
+        let mut stop = std::pin::pin!(stop_signal()?);
+        ready();
+        loop {
+            let accepted = tokio::select! {
+                accepted = listener.accept() => accepted,
+                () = &mut stop => break,
+            };
+            let Ok((stream, _)) = accepted else {
+                // Out of descriptors, most likely. Some will be free soon.
+                tokio::time::sleep(Duration::from_millis(50)).await;
+                continue;
+            };
+            _ = stream.set_nodelay(true);
+            tokio::spawn(connections.watch(http.serve_connection(TokioIo::new(stream), service.clone())));
+        }
+        drop(listener);
+        _ = tokio::time::timeout(PATIENCE, connections.shutdown()).await;
+        Ok(())
+    }
+}
+
+fn routes(app: &Arc<App>) -> axum::Router {
+    let surfaces = api::routes(app).merge(tika::routes(app.settings.dialect)).merge(web::routes(app));
+    surfaces
+        .layer(RequestDecompressionLayer::new())
+        // Uploads are counted as they are spooled.
+        .layer(DefaultBodyLimit::disable())
+        .layer(from_fn_with_state(app.clone(), guard::every_request))
+        .layer(from_fn_with_state(app.clone(), metrics::count))
+        .with_state(app.clone())
+}
+
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { _ = interrupt.recv().await })
+}

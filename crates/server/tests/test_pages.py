@@ -1,0 +1,102 @@
+"""The web application, in a real browser."""
+
+import shutil
+
+import pytest
+from conftest import NASTY, SAMPLES
+from playwright.sync_api import expect, sync_playwright
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        path = shutil.which("chromium")
+        assert path, "chromium is not on PATH"
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def page(browser, server):
+    """A page that must log no error and ask nothing of any other origin."""
+    page, faults = browser.new_page(base_url=server.url), []
+    page.on("console", lambda message: message.type == "error" and "status of 4" not in message.text and faults.append(message.text))
+    page.on("pageerror", faults.append)
+    page.on("request", lambda request: request.url.startswith(server.url) or faults.append(request.url))
+    yield page
+    page.close()
+    assert not faults
+
+
+def test_the_listing_leads_to_a_document(page):
+    page.goto("/")
+    expect(page.get_by_role("row", name="report.docx")).to_contain_text("docx Orchard report The sieva authors")
+    page.get_by_role("link", name="report.docx").click()
+    expect(page.locator(".text .hidden")).to_contain_text("top secret")
+    expect(page.locator(".text [lang=de-DE][data-change]")).to_contain_text("Äpfel")
+    expect(page.get_by_role("row", name="Project")).to_contain_text("Orchard")
+    expect(page.get_by_role("cell", name="Quinces")).to_be_visible()
+    page.get_by_role("link", name="Chunks").click()
+    expect(page.locator(".chunk", has_text="Äpfel")).to_contain_text("de-DE (1031)")
+
+
+def test_text_is_shown_by_slide_and_embedded_documents_open(page):
+    page.goto("/browse/slides.pptx")
+    expect(page.locator(".section")).to_have_text(["slide 1", "slide 2"])
+    page.goto("/browse/bundle.zip")
+    page.get_by_role("link", name="bad.docx").click()
+    expect(page.get_by_label("Warnings")).to_contain_text("the file is empty")
+    page.get_by_role("link", name="report.docx").click()
+    expect(page.locator(".text")).to_contain_text("late frost")
+
+
+def test_long_lists_and_documents_come_in_parts(page):
+    page.goto("/browse/many")
+    page.get_by_role("link", name="Next").click()
+    expect(page.locator("tbody a").first).to_have_text("050.txt")
+    page.goto("/browse/long.txt")
+    expect(page.locator(".text")).not_to_contain_text("line 39999")
+    while page.locator("[data-more]").count():
+        link = page.locator("[data-more]").element_handle()
+        link.click()
+        link.wait_for_element_state("hidden")
+    assert page.locator(".text").inner_text().count("line") == 40_000
+
+
+def test_names_and_text_stay_text(page):
+    page.goto("/")
+    page.get_by_role("link", name=NASTY).click()
+    expect(page.locator(".text")).to_contain_text(NASTY)
+    assert page.locator("main img").count() == 0 and page.title().startswith(NASTY)
+
+
+def test_files_are_read_and_scanned_from_the_page(page):
+    page.goto("/upload")
+    page.set_input_files("#files", SAMPLES / "budget.xlsx")
+    expect(page.locator("#uploads").get_by_role("cell", name="7.5%")).to_be_visible()
+    page.get_by_role("link", name="Chunks").click()
+    expect(page.locator("#uploads .chunk", has_text="Crates")).to_contain_text("sheet Costs")
+    page.get_by_label("Scan them").check()
+    page.get_by_label("Phrases").fill("top secret")
+    page.set_input_files("#files", [SAMPLES / "report.docx", SAMPLES / "slides.pptx"])
+    expect(page.locator("#uploads .status.large")).to_have_text(["match", "clean", "ok"])
+
+
+def test_a_file_can_be_dropped_on_any_page(page):
+    page.goto("/")
+    transfer = page.evaluate_handle("() => { const t = new DataTransfer(); t.items.add(new File(['dropped words'], 'a.txt')); return t }")
+    page.dispatch_event("main", "drop", {"dataTransfer": transfer})
+    expect(page.locator("#uploads .text")).to_contain_text("dropped words")
+
+
+def test_keyboard_dark_mode_and_narrow_screens(page):
+    page.goto("/browse/many")
+    for key in ["j", "j", "Enter"]:
+        page.keyboard.press(key)
+    expect(page.locator("h1")).to_have_text("001.txt")
+    light = page.evaluate("getComputedStyle(document.body).backgroundColor")
+    page.emulate_media(color_scheme="dark")
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") != light
+    page.set_viewport_size({"width": 360, "height": 700})
+    for path in ["/", "/browse/report.docx", "/upload"]:
+        page.goto(path)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
