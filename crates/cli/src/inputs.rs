@@ -37,6 +37,10 @@ impl Inputs {
         matches!((&self.paths[..], &self.files_from), ([only], None) if !only.is_dir())
     }
 
+    pub fn one_at_a_time(&self) -> Self {
+        Self { jobs: Some(1), ..self.clone() }
+    }
+
     pub fn jobs(&self) -> usize {
         if self.is_single() { 1 } else { self.jobs.map_or_else(sieva::batch::all_cores, usize::from) }
     }

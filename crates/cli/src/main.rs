@@ -39,7 +39,7 @@ enum Command {
     Unpack(unpack::Unpack),
     /// Print the stream of chunks, like filtdump
     Chunks(chunks::Chunks),
-    /// Print the properties of documents
+    /// Print or edit the properties of documents
     Props(props::Props),
     /// List the filters, or show how one is chosen for a file
     Filters(filters::Filters),

@@ -32,6 +32,13 @@ pub enum Event<'a> {
     End(Status),
 }
 
+impl Event<'_> {
+    /// Whether it is a chunk of text.
+    pub fn is_text(&self) -> bool {
+        matches!(self, Self::Chunk(chunk) if chunk.text().is_some())
+    }
+}
+
 /// Turns frames into events. It trusts nothing: a worker may have been taken over by its document.
 pub struct Decoder {
     /// The path and the metadata bytes so far of each open document.

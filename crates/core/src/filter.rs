@@ -52,7 +52,7 @@ pub struct Label {
     pub class_id: Option<Uuid>,
     /// If not empty, the source is a compound file and the document is the storage at this path inside it.
     pub storage: Vec<String>,
-    /// Properties kept beside its bytes, such as its dates. The document's own outrank them.
+    /// Properties kept beside its bytes, such as its dates. They outrank the document's own.
     pub properties: Vec<Property>,
 }
 

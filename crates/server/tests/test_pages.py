@@ -33,7 +33,7 @@ def test_the_listing_leads_to_a_document(page):
     page.get_by_role("link", name="report.docx").click()
     expect(page.locator(".text .hidden")).to_contain_text("top secret")
     expect(page.locator(".text [lang=de-DE][data-change]")).to_contain_text("Äpfel")
-    expect(page.get_by_role("row", name="Project")).to_contain_text("Orchard")
+    expect(page.get_by_role("row", name="Project Orchard")).to_be_visible()
     expect(page.get_by_role("cell", name="Quinces")).to_be_visible()
     page.get_by_role("link", name="Chunks").click()
     expect(page.locator(".chunk", has_text="Äpfel")).to_contain_text("de-DE (1031)")

@@ -25,8 +25,17 @@ impl Document {
         // Opening a named pipe would otherwise wait for a writer.
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK | libc::O_NOCTTY);
-        let document = options.read(true).open(path).map_or_else(Self::unreadable, Self::from_file);
+        let document =
+            options.read(true).open(path).map_or_else(Self::unreadable, |file| Self::from_file_at(file, path));
         document.named(path.to_string_lossy())
+    }
+
+    /// Like [`from_file`](Self::from_file), with the properties that are kept beside the file at `path`.
+    pub fn from_file_at(file: File, path: &Path) -> Self {
+        let beside = sieva_edit::beside::read(&file, path);
+        let mut document = Self::from_file(file);
+        document.label.properties.extend(beside);
+        document
     }
 
     /// An open file. Its worker gets the descriptor, so open it read-only.

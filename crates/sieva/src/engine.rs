@@ -135,7 +135,7 @@ impl Engine {
             .map_or_else(|| Ok(steps.map(|(subject, finding)| (subject.into(), finding.into())).collect()), Err)
     }
 
-    fn record(&self, document: Document, request: Request, task: Option<&Task>) -> Result<Record> {
+    pub(crate) fn record(&self, document: Document, request: Request, task: Option<&Task>) -> Result<Record> {
         let path = document.name().to_owned();
         Ok(Record::collect(path, &mut self.start(document, self.job(request, task))?))
     }

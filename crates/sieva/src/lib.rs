@@ -24,11 +24,12 @@
 //! | [`events`](Engine::events) | the borrowed stream that all of the above are made from |
 //!
 //! [`render`] writes events as text, Markdown or JSON, [`batch`] reads many files at once, and [`scan`] looks
-//! for phrases and properties. To write a filter, see
+//! for phrases and properties. [`edit`] writes properties. To write a filter, see
 //! [`filter`].
 
 pub mod batch;
 mod document;
+pub mod edit;
 mod engine;
 mod record;
 pub mod render;

@@ -54,6 +54,17 @@ impl Record {
         open.pop().unwrap_or_default()
     }
 
+    /// Reads the events of a file without embedded documents to their end, and keeps all but the text.
+    pub fn without_text(events: &mut Events) -> Self {
+        let mut record = Self::new("", &[]);
+        while let Some(event) = events.next_event() {
+            if !event.is_text() {
+                record.take_in(event);
+            }
+        }
+        record
+    }
+
     /// Adds what an event of this document says.
     pub fn take_in(&mut self, event: Event<'_>) {
         match event {

@@ -57,6 +57,10 @@ pub(crate) fn find_program() -> Result<PathBuf> {
 pub(crate) enum Task {
     /// Give the steps of the registry's choice, as lines of text with a tab after the subject.
     Explain,
+    /// Give the name of the [`Storage`](sieva_edit::Storage) of the file's properties.
+    FindStorage,
+    /// Write an edited copy to the job's output.
+    Rewrite(sieva_edit::Changes),
 }
 
 impl Task {
@@ -76,20 +80,25 @@ impl Tasks {
 }
 
 impl Service for Tasks {
-    fn dispatch_for<'a>(&'a self, task: &'a [u8], _: Option<&'a File>) -> Box<dyn Dispatch + 'a> {
-        Box::new(Assignment { registry: &self.registry, task: postcard::from_bytes(task).ok() })
+    fn dispatch_for<'a>(&'a self, task: &'a [u8], output: Option<&'a File>) -> Box<dyn Dispatch + 'a> {
+        Box::new(Assignment { registry: &self.registry, task: postcard::from_bytes(task).ok(), output })
     }
 }
 
 struct Assignment<'a> {
     registry: &'a Registry,
     task: Option<Task>,
+    output: Option<&'a File>,
 }
 
 impl Dispatch for Assignment<'_> {
     fn dispatch(&self, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
         match &self.task {
             None => self.registry.dispatch(input, sink),
+            Some(Task::FindStorage) => sink.text(&format!("{:?}", sieva_edit::storage_of(input)?)),
+            Some(Task::Rewrite(changes)) => {
+                sieva_edit::rewrite(input, changes, self.output.ok_or_else(|| Error::setup("there is no output"))?)
+            }
             Some(Task::Explain) => {
                 let steps = self.registry.explain(input)?;
                 steps.iter().try_for_each(|step| sink.text(&format!("{}\t{}\n", step.subject, step.finding)))

@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod chunks;
+pub mod edit;
 pub mod extract;
 pub mod filters;
 pub mod props;

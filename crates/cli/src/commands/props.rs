@@ -7,6 +7,7 @@ use sieva::render::json::{self, PropertiesOf};
 use sieva::render::{Printable, Renderer};
 use sieva::{Event, Record, Request};
 
+use super::edit::EditOptions;
 use super::{for_each_file, render};
 use crate::failure::{Outcome, success_if};
 use crate::inputs::{Inputs, open_found};
@@ -24,11 +25,16 @@ pub struct Props {
     #[command(flatten)]
     report: ReportOptions,
     #[command(flatten)]
+    edit: EditOptions,
+    #[command(flatten)]
     read: ReadOptions,
 }
 
 impl Props {
     pub fn run(self) -> Outcome {
+        if self.edit.is_given() {
+            return self.edit.run(&self.read.engine()?, &self.inputs, self.json);
+        }
         let (engine, report) = (self.read.engine()?, Report::new(&self.report, self.json).with_progress(&self.inputs));
         let with_path = !self.inputs.is_single();
         for_each_file(&self.inputs, |found, out| {

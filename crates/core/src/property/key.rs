@@ -54,6 +54,11 @@ impl PropertyKey {
         }
     }
 
+    /// The name that the document chose, or else the one that the key displays as.
+    pub fn name(&self) -> String {
+        self.custom_name().map_or_else(|| self.to_string(), Into::into)
+    }
+
     /// The canonical name, if it is a well-known property.
     pub fn canonical_name(&self) -> Option<&'static str> {
         self.known().map(|known| known.name)

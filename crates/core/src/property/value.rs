@@ -90,7 +90,7 @@ impl Value {
     }
 
     /// Without NULs, surrounding white space and empty strings. `None` if that leaves nothing.
-    pub(crate) fn tidy(self) -> Option<Self> {
+    pub fn tidy(self) -> Option<Self> {
         fn tidy(text: String) -> Option<String> {
             let text = if text.contains('\0') { text.replace('\0', "") } else { text };
             match text.trim() {

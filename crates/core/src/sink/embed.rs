@@ -130,7 +130,7 @@ impl Sink<'_> {
     pub(super) fn nested(&mut self, label: &Label, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let outer = self.start_document(label)?;
         let outcome = catch_unwind(AssertUnwindSafe(|| read(self)));
-        self.end_document(label, outcome, outer)
+        self.end_document(outcome, outer)
     }
 
     fn start_document(&mut self, label: &Label) -> Result<super::Document> {
@@ -140,18 +140,13 @@ impl Sink<'_> {
         self.depth += 1;
         self.property(keys::ITEM_NAME, label.file_name());
         self.property(keys::FILE_NAME, label.file_name());
-        for fact in label.properties.iter().filter(|property| property.key.set == keys::STORAGE_SET) {
+        for fact in &label.properties {
             self.property(fact.key.clone(), fact.value.clone());
         }
         Ok(outer)
     }
 
-    fn end_document(
-        &mut self,
-        label: &Label,
-        outcome: std::thread::Result<Result<()>>,
-        outer: super::Document,
-    ) -> Result<()> {
+    fn end_document(&mut self, outcome: std::thread::Result<Result<()>>, outer: super::Document) -> Result<()> {
         if let Ok(Err(error)) = &outcome
             && let ErrorKind::NeedsMemory(bytes) = error.kind()
         {
@@ -166,9 +161,6 @@ impl Sink<'_> {
         self.document.settings = Default::default();
         let links = std::mem::take(&mut self.document.links);
         self.property(keys::LINKS, links);
-        for kept_beside in &label.properties {
-            self.property(kept_beside.key.clone(), kept_beside.value.clone());
-        }
         let status = match outcome {
             Ok(result) => self.conclude(result.and(ended)),
             Err(panic) => {

@@ -7,13 +7,16 @@ use sieva_xml::Reader;
 pub(crate) fn read(xml: &mut Reader<'_>, sink: &mut Sink<'_>) -> Result<()> {
     const MAX_KEYWORDS: usize = 1 << 20;
     let depth = xml.depth();
-    let (mut keywords, mut last_author) = (String::new(), String::new());
+    let (mut keywords, mut last_author, mut has_author) = (String::new(), String::new(), false);
     while let Some(element) = xml.descendant(depth)? {
         let key = match element.name {
             b"title" => keys::TITLE,
             b"subject" => keys::SUBJECT,
             b"description" => keys::COMMENT,
-            b"initial-creator" => keys::AUTHOR,
+            b"initial-creator" => {
+                has_author = true;
+                keys::AUTHOR
+            }
             b"creation-date" => keys::DATE_CREATED,
             b"date" => keys::DATE_SAVED,
             b"print-date" => keys::DATE_PRINTED,
@@ -54,7 +57,7 @@ pub(crate) fn read(xml: &mut Reader<'_>, sink: &mut Sink<'_>) -> Result<()> {
     sink.property(keys::KEYWORDS, keywords);
     sink.property(keys::LAST_AUTHOR, last_author.as_str());
     // Other writers name the author only here, as Dublin Core means it.
-    sink.property(keys::AUTHOR, last_author);
+    sink.optional_property(keys::AUTHOR, (!has_author).then_some(last_author));
     Ok(())
 }
 
@@ -67,6 +70,13 @@ fn read_custom(xml: &mut Reader<'_>, sink: &mut Sink<'_>) -> Result<()> {
         _ => ValueType::Text,
     };
     let text = xml.element_text()?;
+    // OpenDocument has no elements for these, so they are kept as fields.
+    match name.to_ascii_lowercase().as_str() {
+        "category" => sink.property(keys::CATEGORY, text),
+        "manager" => sink.property(keys::MANAGER, text),
+        "company" => sink.property(keys::COMPANY, text),
+        _ => {}
+    }
     // OpenOffice.org gives every document four blank fields.
     if !(text.is_empty() && name.starts_with("Info ")) {
         sink.custom_property(&name, Value::from(text).convert(value_type).unwrap_or_else(|| text.into()));

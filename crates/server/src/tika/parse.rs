@@ -158,7 +158,7 @@ impl Renderer for Parse<'_> {
         };
         let (is_own, is_json) = (depth == self.open.len(), self.shape != Shape::Raw);
         let (Some(event), Some(answer)) = (event, self.open.last_mut()) else { return Ok(()) };
-        if is_own && !matches!(&event, Event::Chunk(chunk) if chunk.text().is_some()) {
+        if is_own && !event.is_text() {
             answer.record.take_in(event.clone());
         }
         answer.renderer.render(event, &mut Quoted { out: &mut answer.content, is_json })?;

@@ -7,7 +7,7 @@ use axum::extract::State;
 use axum::http::Uri;
 use axum::response::Response;
 use bytesize::ByteSize;
-use sieva::{Event, Record, Request, Status, WarningKind, keys};
+use sieva::{Record, Request, Status, WarningKind, keys};
 
 use super::folder::{Entry, Folder, Place};
 use super::view::{Link, show_document};
@@ -108,15 +108,11 @@ fn row(call: &Call, folder: &Folder, parent: &Place, entry: &Entry, elapsed: Dur
         return Ok(row);
     }
     let document = folder.document(&place);
-    let (size, mut record) = (document.size(), Record::new("", &[]));
+    let size = document.size();
     let is_whole = size <= READ_WHOLE && elapsed < TIME_FOR_WHOLE_FILES;
     let mut events =
         call.watch(call.engine.events(document, Request { properties_only: !is_whole, ..Request::everything() })?);
-    while let Some(event) = events.next_event() {
-        if !matches!(&event, Event::Chunk(chunk) if chunk.text().is_some()) {
-            record.take_in(event);
-        }
-    }
+    let record = Record::without_text(&mut events);
     // Embedded documents have statuses of their own, so leaving them out here says nothing about this one.
     let loss =
         record.warnings.iter().rfind(|warning| warning.kind.loses_content() && warning.kind != WarningKind::Skipped);

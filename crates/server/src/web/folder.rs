@@ -12,6 +12,8 @@ use crate::query::encode;
 
 pub(crate) struct Folder {
     root: Dir,
+    /// Where it is, with links resolved.
+    pub path: PathBuf,
     pub name: String,
 }
 
@@ -26,8 +28,9 @@ pub(super) struct Entry {
 
 impl Folder {
     pub(crate) fn open(path: &Path) -> io::Result<Self> {
-        let name = path.canonicalize()?.file_name().map_or("/".into(), |name| name.to_string_lossy().into());
-        Ok(Self { root: Dir::open_ambient_dir(path, cap_std::ambient_authority())?, name })
+        let path = path.canonicalize()?;
+        let name = path.file_name().map_or("/".into(), |name| name.to_string_lossy().into());
+        Ok(Self { root: Dir::open_ambient_dir(&path, cap_std::ambient_authority())?, path, name })
     }
 
     pub(super) fn is_folder(&self, place: &Place) -> io::Result<bool> {
@@ -52,7 +55,11 @@ impl Folder {
             true => self.root.open_with(place.path(), OpenOptions::new().read(true)),
             false => Err(io::Error::other("it is not a regular file")),
         });
-        opened.map_or_else(Document::unreadable, |file| Document::from_file(file.into_std())).named(place.name())
+        opened
+            .map_or_else(Document::unreadable, |file| {
+                Document::from_file_at(file.into_std(), &self.path.join(place.path()))
+            })
+            .named(place.name())
     }
 }
 

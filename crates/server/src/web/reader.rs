@@ -109,9 +109,7 @@ impl<'a> Reader<'a> {
             Event::End(_) => self.end_part(),
             _ => {}
         }
-        if let Some((_, record)) =
-            self.shown.as_mut().filter(|_| !matches!(&event, Event::Chunk(chunk) if chunk.text().is_some()))
-        {
+        if let Some((_, record)) = self.shown.as_mut().filter(|_| !event.is_text()) {
             record.take_in(event);
         }
     }
@@ -157,7 +155,7 @@ impl Part {
             blocks.close(html);
             section.clone_from(&chunk.location.section);
             html.push_str("<div class=\"section\" role=\"separator\">");
-            escape(&section.to_string(), html);
+            escape(&if *section == Section::None { "elsewhere".into() } else { section.to_string() }, html);
             html.push_str("</div>");
         }
         blocks.chunk(chunk, html, |words, html| {

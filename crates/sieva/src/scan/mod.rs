@@ -118,7 +118,7 @@ impl Scanner {
                 }
             }
             Content::Value(property) => {
-                let name = property.key.custom_name().map_or_else(|| property.key.to_string(), Into::into);
+                let name = property.key.name();
                 let value = property.value.to_string();
                 for condition in self.conditions.iter().filter(|condition| condition.holds_for(property)) {
                     found.add(&condition.text, || Match::of_property(&chunk.location, &name, &value));

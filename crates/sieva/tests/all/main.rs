@@ -1,5 +1,6 @@
 //! The library as its users see it, with real workers.
 
+mod edit;
 mod isolation;
 mod markdown;
 mod registry;
@@ -21,7 +22,7 @@ macro_rules! tests {
 fn main() {
     sieva::worker_main(Registry::builtin().register(rogue::Rogue));
     isolation::host_if_asked();
-    let tests = [isolation::TESTS, markdown::TESTS, registry::TESTS, scan::TESTS, session::TESTS].concat();
+    let tests = [edit::TESTS, isolation::TESTS, markdown::TESTS, registry::TESTS, scan::TESTS, session::TESTS].concat();
     let trial = |(name, test): (&str, fn())| {
         Trial::test(name, move || {
             test();

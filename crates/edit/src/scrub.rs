@@ -1,0 +1,62 @@
+//! Which properties identify people and organisations.
+
+use sieva_core::{Property, PropertyKey, keys};
+
+const STANDARD: [PropertyKey; 4] = [keys::AUTHOR, keys::LAST_AUTHOR, keys::MANAGER, keys::COMPANY];
+
+/// Parts of the names of custom properties, in lower case and without spaces: those that Office offers in its dialog,
+/// and those that Outlook, SharePoint and sensitivity labels add.
+const TELLING_NAMES: &[&str] = &[
+    "approver",
+    "author",
+    "checkedby",
+    "client",
+    "company",
+    "contact",
+    "createdby",
+    "creator",
+    "customer",
+    "department",
+    "division",
+    "editor",
+    "email",
+    "forwardto",
+    "mailstop",
+    "manager",
+    "modifiedby",
+    "organisation",
+    "organization",
+    "owner",
+    "phone",
+    "publisher",
+    "receivedfrom",
+    "recordedby",
+    "reviewer",
+    "setby",
+    "sharedwith",
+    "siteid",
+    "typist",
+    "username",
+];
+
+/// Those of `properties` that identify a person or an organisation: the four standard ones, a template's path, and any
+/// custom one whose name says so, or whose value is a mail address or repeats one of the four.
+pub fn identifying(properties: &[Property]) -> Vec<Property> {
+    let standard = properties.iter().filter(|property| STANDARD.contains(&property.key));
+    let names: Vec<String> = standard.flat_map(|property| split(&property.value.to_string())).collect();
+    let identifies = |Property { key, value }: &&Property| {
+        let value = value.to_string().to_lowercase();
+        let Some(name) = key.custom_name() else {
+            return STANDARD.contains(key) || (*key == keys::TEMPLATE && value.contains(['/', '\\']));
+        };
+        let name = name.to_lowercase().replace([' ', '-', '_'], "");
+        TELLING_NAMES.iter().any(|telling| name.contains(telling))
+            || value.split_once('@').is_some_and(|(user, domain)| !user.is_empty() && domain.contains('.'))
+            || names.iter().any(|known| value == *known || (known.len() > 4 && value.contains(known)))
+    };
+    properties.iter().filter(identifies).cloned().collect()
+}
+
+fn split(names: &str) -> Vec<String> {
+    names.split(';').map(|name| name.trim().to_lowercase()).collect()
+}
