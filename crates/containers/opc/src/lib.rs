@@ -23,6 +23,7 @@
 
 mod content_types;
 mod embed;
+mod escape;
 mod flat;
 pub mod mc;
 pub mod ns;
@@ -30,7 +31,20 @@ mod package;
 mod part;
 mod properties;
 
+pub use escape::unescape;
 pub use flat::decode_base64;
 pub use package::Package;
 pub use part::{Part, Relationship};
 pub use properties::give_office_xml_properties;
+
+/// The [`Format`](sieva_core::Format) of one variant of a package, from the usual name of its main part, its media
+/// type, its extension and the content type of its main part.
+#[macro_export]
+macro_rules! package_format {
+    ($main_part:expr, $media_type:literal, $extension:literal, $content_type:literal) => {
+        ::sieva_core::Format::new($media_type, &[$extension]).signatures(&[
+            ::sieva_core::Signature::PackageContentType($content_type),
+            ::sieva_core::Signature::ZipMember($main_part),
+        ])
+    };
+}

@@ -41,7 +41,7 @@ pub fn give_office_xml_properties(xml: &mut Reader<'_>, sink: &mut Sink<'_>) -> 
         b"CustomDocumentProperties" => {
             let depth = xml.depth();
             while let Some(property) = xml.child(depth)? {
-                let name = unescape(&String::from_utf8_lossy(property.name));
+                let name = unescaped(&String::from_utf8_lossy(property.name));
                 let value_type = type_of(property.raw(b"dt").unwrap_or_default());
                 sink.custom_property(&name, typed(xml.element_text()?, value_type));
             }
@@ -60,7 +60,7 @@ fn give_known(xml: &mut Reader<'_>, sink: &mut Sink<'_>) -> Result<()> {
             let minutes = parse_number::<u32>(text.as_bytes());
             sink.optional_property(key, minutes.map(|minutes| i64::from(minutes) * TICKS_PER_MINUTE));
         } else {
-            sink.property(key, unescape(text));
+            sink.property(key, unescaped(text));
         }
     }
     Ok(())
@@ -109,13 +109,13 @@ fn key_of(name: &[u8]) -> Option<PropertyKey> {
 
 fn give_custom(xml: &mut Reader<'_>, sink: &mut Sink<'_>) -> Result<()> {
     while let Some(property) = xml.child(1)? {
-        let Some(name) = property.attribute(b"name").map(|name| unescape(&name)) else { continue };
+        let Some(name) = property.attribute(b"name").map(|name| unescaped(&name)) else { continue };
         let Some(variant) = xml.child(2)? else { continue };
         let value = match variant.name {
             b"vector" | b"array" => {
                 let mut items = Vec::new();
                 while xml.child(3)?.is_some() && items.len() < 10_000 {
-                    items.push(unescape(xml.element_text()?));
+                    items.push(unescaped(xml.element_text()?));
                 }
                 Value::Texts(items)
             }
@@ -141,26 +141,12 @@ fn type_of(variant: &[u8]) -> ValueType {
 
 /// A value that is not of its declared type stays text.
 fn typed(text: &str, value_type: ValueType) -> Value {
-    let text = Value::Text(unescape(text));
+    let text = Value::Text(unescaped(text));
     text.clone().convert(value_type).unwrap_or(text)
 }
 
-/// Resolves `_x000D_`, which is how Office writes characters that XML does not allow.
-fn unescape(mut text: &str) -> String {
-    let mut output = String::new();
-    while let Some((before, after)) = text.split_once("_x") {
-        let code = after.get(..5).and_then(|escape| u32::from_str_radix(escape.strip_suffix('_')?, 16).ok());
-        output.push_str(before);
-        text = match code.and_then(char::from_u32) {
-            Some(character) => {
-                output.push(character);
-                &after[5..]
-            }
-            None => {
-                output.push_str("_x");
-                after
-            }
-        };
-    }
-    output + text
+fn unescaped(text: &str) -> String {
+    let mut text = text.to_owned();
+    crate::unescape(&mut text);
+    text
 }

@@ -3,6 +3,7 @@
 //! Elements are known by their local names, since writers disagree on the namespace and nothing else stands among them.
 
 use sieva_core::{Cell, Error, Filter, Format, Input, Result, Role, Signature, Sink};
+use sieva_opc::unescape;
 use sieva_opc::{Package, Part};
 use sieva_xml::{Element, Reader, parse_number};
 
@@ -260,26 +261,4 @@ fn read_string(xml: &mut Reader<'_>, text: &mut String) -> Result<()> {
     }
     unescape(text);
     Ok(())
-}
-
-/// Resolves `_xHHHH_`, which stands for a character that XML cannot hold: 22.9.2.19.
-#[inline]
-fn unescape(text: &mut String) {
-    if text.len() < 7 || memchr::memchr(b'_', text.as_bytes()).is_none() || !text.contains("_x") {
-        return;
-    }
-    let (mut units, mut rest) = (Vec::new(), text.as_str());
-    while let Some((before, after)) = rest.split_once("_x") {
-        units.extend(before.encode_utf16());
-        let digits = after.get(..5).and_then(|code| code.strip_suffix('_')).filter(|digits| !digits.starts_with('+'));
-        rest = after;
-        match digits.and_then(|digits| u16::from_str_radix(digits, 16).ok()) {
-            Some(unit) => {
-                units.push(unit);
-                rest = &after[5..];
-            }
-            None => units.extend("_x".encode_utf16()),
-        }
-    }
-    *text = String::from_utf16_lossy(&units) + rest;
 }

@@ -10,7 +10,7 @@ use sieva_core::{
 };
 use sieva_drawing::Canvas;
 use sieva_opc::ns::{self, A, P, R};
-use sieva_opc::{Package, Part};
+use sieva_opc::{Package, Part, package_format};
 
 use self::comments::Authors;
 use self::shapes::{Page, PageKind};
@@ -21,45 +21,45 @@ const MAIN_PART: &str = "ppt/presentation.xml";
 /// The filter for PowerPoint's XML formats.
 pub struct Pptx;
 
-macro_rules! variant {
-    ($media_type:literal, $extension:literal, $main:literal) => {
-        Format::new($media_type, &[$extension])
-            .signatures(&[Signature::PackageContentType($main), Signature::ZipMember(MAIN_PART)])
-    };
-}
-
 static FORMATS: &[Format] = &[
-    variant!(
+    package_format!(
+        MAIN_PART,
         "application/vnd.openxmlformats-officedocument.presentationml.presentation",
         "pptx",
         "application/vnd.openxmlformats-officedocument.presentationml.presentation.main+xml"
     ),
-    variant!(
+    package_format!(
+        MAIN_PART,
         "application/vnd.openxmlformats-officedocument.presentationml.slideshow",
         "ppsx",
         "application/vnd.openxmlformats-officedocument.presentationml.slideshow.main+xml"
     ),
-    variant!(
+    package_format!(
+        MAIN_PART,
         "application/vnd.openxmlformats-officedocument.presentationml.template",
         "potx",
         "application/vnd.openxmlformats-officedocument.presentationml.template.main+xml"
     ),
-    variant!(
+    package_format!(
+        MAIN_PART,
         "application/vnd.ms-powerpoint.presentation.macroenabled.12",
         "pptm",
         "application/vnd.ms-powerpoint.presentation.macroEnabled.main+xml"
     ),
-    variant!(
+    package_format!(
+        MAIN_PART,
         "application/vnd.ms-powerpoint.slideshow.macroenabled.12",
         "ppsm",
         "application/vnd.ms-powerpoint.slideshow.macroEnabled.main+xml"
     ),
-    variant!(
+    package_format!(
+        MAIN_PART,
         "application/vnd.ms-powerpoint.template.macroenabled.12",
         "potm",
         "application/vnd.ms-powerpoint.template.macroEnabled.main+xml"
     ),
-    variant!(
+    package_format!(
+        MAIN_PART,
         "application/vnd.ms-powerpoint.addin.macroenabled.12",
         "ppam",
         "application/vnd.ms-powerpoint.addin.macroEnabled.main+xml"

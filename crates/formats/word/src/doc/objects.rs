@@ -12,7 +12,8 @@ use crate::model::{Flow, RunFormat};
 const MAX_RECORD: usize = 64 << 10;
 const DRAWING_GROUP: u16 = 0xF000;
 const DRAWING: u16 = 0xF002;
-/// The shape property `wzDescription`.
+/// The shape properties `pib` and `wzDescription`.
+const PICTURE: u16 = 0x104;
 const DESCRIPTION: u16 = 0x381;
 /// The kind of picture that starts with a shape.
 const SHAPE_PICTURE: u16 = 0x64;
@@ -45,6 +46,9 @@ pub(super) fn give_drawings(drawings: Source<'_>, flow: &mut Flow<'_, '_>) -> Re
         if header.kind == PROPERTIES {
             let body = window.get(offset, MAX_RECORD.min(header.len as usize))?;
             let (properties, format) = (Properties::new(header, body), RunFormat::default());
+            if properties.get(PICTURE).is_some() {
+                flow.picture();
+            }
             properties.word_art().map_or(Ok(()), |text| flow.aside(&text, &format, false))?;
             let description = Charset::UTF_16LE.decode(properties.get(DESCRIPTION).map_or(&[], |(_, bytes)| bytes));
             flow.description(description.trim_end_matches('\0'), &format, false)?;

@@ -99,7 +99,11 @@ pub(super) fn read_all(streams: Streams<'_>, has_objects: bool, sink: &mut Sink<
         }
     }
     let (offset, length) = fib.locate(Table::Drawings);
+    let has_content = has_objects || sink.has_content();
     let mut flow = Flow::new(sink, Role::Body);
+    if has_content {
+        flow.other_content();
+    }
     objects::give_drawings(streams.table.range(offset, length.into()), &mut flow)?;
     flow.finish()
 }

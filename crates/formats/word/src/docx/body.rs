@@ -14,12 +14,12 @@ use crate::model::{Flow, RunFormat};
 /// Word allows no more columns than this.
 const MAX_SPAN: u32 = 63;
 
-pub(super) struct Body<'b, 's> {
+pub(super) struct Body<'b, 'p, 's> {
     pub(super) flow: Flow<'b, 's>,
     /// `None` in Word 2003 XML.
     pub(super) part: Option<&'b Part<'b>>,
     pub(super) context: &'b Context<'b>,
-    definitions: &'b mut Definitions,
+    definitions: &'b mut Definitions<'p>,
     paragraph: Paragraph,
     pub(super) run: RunFormat,
     /// The depth of the outermost open deletion.
@@ -46,7 +46,7 @@ pub(super) fn read(
     xml: &mut Reader<'_>,
     part: Option<&Part<'_>>,
     context: &Context<'_>,
-    definitions: &mut Definitions,
+    definitions: &mut Definitions<'_>,
     role: Role,
     sink: &mut Sink<'_>,
 ) -> Result<()> {
@@ -57,7 +57,7 @@ pub(super) fn read(
     body.flow.finish().and(read)
 }
 
-impl Body<'_, '_> {
+impl Body<'_, '_, '_> {
     pub(super) fn is_deleted(&self) -> bool {
         self.deletion.is_some()
     }

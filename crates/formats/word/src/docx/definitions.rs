@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use sieva_core::{Result, Sink, WarningKind};
+use sieva_core::{Error, Result, Sink, WarningKind};
 use sieva_opc::Part;
 use sieva_opc::ns::{AML, W};
 use sieva_xml::{Element, Reader};
@@ -12,10 +12,15 @@ use crate::model::{Lists, Locales, ParagraphFormat, RunFormat, Style, Styles, he
 
 const MAX_STYLE_IDS: usize = 1 << 15;
 const MAX_ID: usize = 253;
+const STYLES_WINDOW: usize = 24 << 10;
 
 /// What a document's stories share.
 #[derive(Default)]
-pub(super) struct Definitions {
+pub(super) struct Definitions<'p> {
+    /// The styles part, which is read only as far as the text needs. Most of it is styles that nothing uses.
+    unread_styles: Option<Box<Reader<'p>>>,
+    /// Why it could not be read further.
+    styles_failure: Option<Error>,
     styles: Styles,
     /// The number given to each style id.
     numbers: BTreeMap<Vec<u8>, usize>,
@@ -43,22 +48,47 @@ pub(super) fn is_on(element: &Element<'_>) -> bool {
     element.flag(b"val").unwrap_or(true)
 }
 
-impl Definitions {
-    pub(super) fn of(main: &Part<'_>, sink: &mut Sink<'_>) -> Result<Self> {
+impl<'p> Definitions<'p> {
+    pub(super) fn of(main: &Part<'p>) -> Self {
         let package = main.package();
         let find = |kind: &str| main.targets(kind).chain([format!("word/{kind}.xml")]).find(|name| package.has(name));
         let mut this = Self { unread_numbering: find("numbering"), ..Self::default() };
-        if let Some(name) = find("styles") {
-            match package.xml(&name).and_then(|mut xml| xml.root().map(drop).and_then(|()| this.read_styles(&mut xml)))
-            {
-                Err(error) if error.is_fatal() => return Err(error),
-                Err(error) => {
-                    sink.warn(WarningKind::Repaired, format_args!("{name}: {error}; some styles are unknown"))
-                }
-                Ok(()) => {}
+        let open = |name: String| {
+            let mut xml = package.xml(&name)?.with_window(STYLES_WINDOW);
+            xml.root()?;
+            Ok(Box::new(xml))
+        };
+        match find("styles").map(open).transpose() {
+            Ok(xml) => this.unread_styles = xml,
+            Err(error) => this.styles_failure = Some(error),
+        }
+        this.read_styles_while(|this| this.default_style.is_none());
+        this
+    }
+
+    #[inline]
+    fn read_styles_while(&mut self, is_lacking: impl Fn(&Self) -> bool) {
+        while let Some(mut xml) = is_lacking(self).then(|| self.unread_styles.take()).flatten() {
+            match self.read_next_style(&mut xml, 1) {
+                Ok(more) => self.unread_styles = more.then_some(xml),
+                Err(error) => self.styles_failure = Some(error),
             }
         }
-        Ok(this)
+    }
+
+    /// Reports damage to the styles, which loses no text.
+    pub(super) fn finish(self, sink: &mut Sink<'_>) -> Result<()> {
+        match self.styles_failure {
+            Some(error) if error.is_fatal() => return Err(error),
+            Some(error) => sink.warn(WarningKind::Repaired, format_args!("some styles are unknown: {error}")),
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn style(&mut self, number: usize) -> Style {
+        self.read_styles_while(|this| this.styles.lacks(number));
+        self.styles.resolved(number)
     }
 
     /// No styles, and all text hidden.
@@ -88,27 +118,32 @@ impl Definitions {
 
     /// A paragraph style with all that it inherits, the document's defaults included.
     pub(super) fn paragraph_style(&mut self, number: Option<usize>) -> Style {
-        let style = number.or(self.default_style).map(|number| self.styles.resolved(number)).unwrap_or_default();
+        let style = number.or(self.default_style).map(|number| self.style(number)).unwrap_or_default();
         Style { run: style.run.over(&self.default_run), ..style }
     }
 
     /// Reads the `w:styles` that has just started.
     pub(super) fn read_styles(&mut self, xml: &mut Reader<'_>) -> Result<()> {
         let depth = xml.depth();
-        while let Some(element) = xml.child(depth)? {
-            match element.name {
-                b"docDefaults" => {
-                    let mut run = RunFormat::default();
-                    if xml.find(depth + 1, W, b"rPr")?.is_some() {
-                        self.read_run_properties(xml, &mut run)?;
-                    }
-                    self.default_run = run;
-                }
-                b"style" if element.raw(b"type") != Some(b"table") => self.read_style(xml)?,
-                _ => xml.skip_unnested()?,
-            }
-        }
+        while self.read_next_style(xml, depth)? {}
         Ok(())
+    }
+
+    /// Reads the next child of the `w:styles` at `depth`, and says whether there was one.
+    fn read_next_style(&mut self, xml: &mut Reader<'_>, depth: usize) -> Result<bool> {
+        let Some(element) = xml.child(depth)? else { return Ok(false) };
+        match element.name {
+            b"docDefaults" => {
+                let mut run = RunFormat::default();
+                if xml.find(depth + 1, W, b"rPr")?.is_some() {
+                    self.read_run_properties(xml, &mut run)?;
+                }
+                self.default_run = run;
+            }
+            b"style" if element.raw(b"type") != Some(b"table") => self.read_style(xml)?,
+            _ => xml.skip_unnested()?,
+        }
+        Ok(true)
     }
 
     fn read_style(&mut self, xml: &mut Reader<'_>) -> Result<()> {
@@ -138,7 +173,7 @@ impl Definitions {
             match property.name {
                 b"rStyle" => {
                     if let Some(number) = self.style_number(&property, b"val") {
-                        let style = self.styles.resolved(number).run;
+                        let style = self.style(number).run;
                         // Between a paragraph style and a character style, hiding toggles (17.7.3).
                         let hidden = (style.hidden == Some(true)) != (run.hidden == Some(true));
                         *run = RunFormat { hidden: style.hidden.map(|_| hidden).or(run.hidden), ..style.over(run) };

@@ -6,7 +6,7 @@ mod numbering;
 mod objects;
 
 use sieva_core::{Error, Filter, Format, Input, Result, Role, Signature, Sink};
-use sieva_opc::{Package, Part, ns};
+use sieva_opc::{Package, Part, ns, package_format};
 use sieva_xml::Reader;
 
 use self::definitions::Definitions;
@@ -26,30 +26,27 @@ const STORIES: [(&str, Role); 5] = [
 /// The filter for Word's XML formats.
 pub struct Docx;
 
-macro_rules! variant {
-    ($media_type:literal, $extension:literal, $main:literal) => {
-        Format::new($media_type, &[$extension])
-            .signatures(&[Signature::PackageContentType($main), Signature::ZipMember(MAIN_PART)])
-    };
-}
-
 static FORMATS: &[Format] = &[
-    variant!(
+    package_format!(
+        MAIN_PART,
         "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
         "docx",
         "application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml"
     ),
-    variant!(
+    package_format!(
+        MAIN_PART,
         "application/vnd.openxmlformats-officedocument.wordprocessingml.template",
         "dotx",
         "application/vnd.openxmlformats-officedocument.wordprocessingml.template.main+xml"
     ),
-    variant!(
+    package_format!(
+        MAIN_PART,
         "application/vnd.ms-word.document.macroenabled.12",
         "docm",
         "application/vnd.ms-word.document.macroEnabled.main+xml"
     ),
-    variant!(
+    package_format!(
+        MAIN_PART,
         "application/vnd.ms-word.template.macroenabled.12",
         "dotm",
         "application/vnd.ms-word.template.macroEnabledTemplate.main+xml"
@@ -88,13 +85,13 @@ impl Filter for Docx {
 
 fn read_document(main: &Part<'_>, sink: &mut Sink<'_>) -> Result<()> {
     let package = main.package();
-    let mut definitions = Definitions::of(main, sink)?;
+    let mut definitions = Definitions::of(main);
     // Damage to the body decides the status, but the other stories are read first.
     let body = match read_story(main, Role::Body, &mut definitions, sink) {
         Err(error) if error.is_fatal() => return Err(error),
         body => body.map_err(|error| error.within(main.name())),
     };
-    let read_beside = |name: String, role, definitions: &mut Definitions, sink: &mut Sink<'_>| {
+    let read_beside = |name: String, role, definitions: &mut Definitions<'_>, sink: &mut Sink<'_>| {
         sink.attempt(&name, |sink| read_story(&package.part(name.as_str())?, role, definitions, sink))
     };
     for (kind, role) in STORIES {
@@ -110,11 +107,12 @@ fn read_document(main: &Part<'_>, sink: &mut Sink<'_>) -> Result<()> {
     for name in main.targets("glossaryDocument") {
         read_beside(name, Role::Body, &mut Definitions::hiding(), sink)?;
     }
+    definitions.finish(sink)?;
     package.report_damage(sink);
     body
 }
 
-fn read_story(part: &Part<'_>, role: Role, definitions: &mut Definitions, sink: &mut Sink<'_>) -> Result<()> {
+fn read_story(part: &Part<'_>, role: Role, definitions: &mut Definitions<'_>, sink: &mut Sink<'_>) -> Result<()> {
     let read = part.xml().and_then(|mut xml| {
         if xml.descendant(0)?.map_or(role == Role::Body, |root| root.ns != ns::W) {
             return Err(Error::damaged("the part is not WordprocessingML"));

@@ -10,7 +10,7 @@ use super::definitions::{Definitions, is_on};
 use crate::model::{Level, numeral_of_code, numeral_of_name, symbol_font};
 
 /// Reads the element that has just started.
-pub(super) fn read(xml: &mut Reader<'_>, definitions: &mut Definitions) -> Result<()> {
+pub(super) fn read(xml: &mut Reader<'_>, definitions: &mut Definitions<'_>) -> Result<()> {
     let depth = xml.depth();
     let (mut definition, mut instance, mut overridden) = (0, None, 0);
     // A definition may stand for a list style, whose levels are in another.
@@ -54,7 +54,7 @@ pub(super) fn read(xml: &mut Reader<'_>, definitions: &mut Definitions) -> Resul
     Ok(())
 }
 
-fn read_level(xml: &mut Reader<'_>, at: u8, definitions: &mut Definitions) -> Result<Level> {
+fn read_level(xml: &mut Reader<'_>, at: u8, definitions: &mut Definitions<'_>) -> Result<Level> {
     let (depth, mut level) = (xml.depth(), Level { numeral: Some(Numeral::Decimal), ..Level::default() });
     while let Some(property) = xml.descendant(depth)? {
         match property.name {

@@ -13,7 +13,7 @@ use super::definitions::is_on;
 /// Word allows 25.
 const MAX_CHOICES: usize = 1000;
 
-impl Body<'_, '_> {
+impl Body<'_, '_, '_> {
     /// An element of another namespace has started.
     pub(super) fn drawing(&mut self, xml: &mut Reader<'_>) -> Result<()> {
         let (element, deleted) = (xml.element(), self.is_deleted());

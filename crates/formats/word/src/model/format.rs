@@ -81,26 +81,36 @@ pub(crate) struct Style {
 
 /// A document's styles, by number.
 #[derive(Default)]
-pub(crate) struct Styles(Vec<Style>);
+pub(crate) struct Styles(Vec<Option<Style>>);
 
 impl Styles {
     pub(crate) fn define(&mut self, number: usize, style: Style) {
         if number < MAX_STYLES {
-            self.0.resize(self.0.len().max(number + 1), Style::default());
-            self.0[number] = style;
+            self.0.resize(self.0.len().max(number + 1), None);
+            self.0[number] = Some(style);
         }
+    }
+
+    fn get(&self, number: usize) -> Option<&Style> {
+        self.0.get(number)?.as_ref()
+    }
+
+    /// Whether a style, or one that it inherits from, has not been defined.
+    pub(crate) fn lacks(&self, number: usize) -> bool {
+        let ancestry = std::iter::successors(Some(number), |&number| self.get(number)?.parent);
+        ancestry.take(MAX_ANCESTORS).any(|number| self.get(number).is_none())
     }
 
     /// A style with all that it inherits.
     pub(crate) fn resolved(&mut self, number: usize) -> Style {
-        let Some(mut style) = self.0.get(number).copied() else { return Style::default() };
+        let Some(mut style) = self.get(number).copied() else { return Style::default() };
         if style.parent.is_some() {
             for _ in 0..MAX_ANCESTORS {
-                let Some(base) = style.parent.and_then(|parent| self.0.get(parent)) else { break };
+                let Some(base) = style.parent.and_then(|parent| self.get(parent)) else { break };
                 let (paragraph, run) = (style.paragraph.over(base.paragraph), style.run.over(&base.run));
                 style = Style { parent: base.parent, paragraph, run };
             }
-            self.0[number] = Style { parent: None, ..style };
+            self.0[number] = Some(Style { parent: None, ..style });
         }
         style
     }

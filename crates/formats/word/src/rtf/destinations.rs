@@ -128,6 +128,10 @@ impl Document<'_, '_> {
             Ok(true)
         })?;
         match name.as_str() {
+            "pib" => {
+                self.flow.picture();
+                Ok(())
+            }
             "gtextUNICODE" => self.flow.aside(&text, &self.group.run, self.group.deleted),
             _ => self.flow.description(&text, &self.group.run, self.group.deleted),
         }
