@@ -27,7 +27,6 @@ const ROLES: [Option<Role>; 8] = [
     Some(Role::Header),
 ];
 const HEADERS: usize = 2;
-const TEXT_BOXES: usize = 6;
 /// The most characters decoded at once.
 const STRETCH: u32 = 32 << 10;
 
@@ -81,6 +80,8 @@ pub(super) fn read_all(streams: Streams<'_>, has_objects: bool, sink: &mut Sink<
         base: Run::default(),
         decoded: String::new(),
     };
+    // Text boxes and drawings come after the body, and only then is it known whether all is pictures.
+    let (mut has_picture, mut has_content) = (false, has_objects);
     let (mut start, mut window) = (0u32, Window::new(streams.main));
     for (story, (length, role)) in fib.story_lengths().into_iter().zip(ROLES).enumerate() {
         let range = start..start.saturating_add(length);
@@ -91,16 +92,19 @@ pub(super) fn read_all(streams: Streams<'_>, has_objects: bool, sink: &mut Sink<
         };
         for (range, role) in parts.into_iter().filter(|(range, _)| !range.is_empty()) {
             let mut flow = Flow::new(sink, role);
-            if has_objects || fib.story_lengths()[TEXT_BOXES] > 0 {
-                flow.other_content();
-            }
             let read = walker.read_story(range, &mut window, &mut flow);
+            let (picture, content) = flow.take_findings();
+            if role == Role::Body {
+                (has_picture, has_content) = (has_picture || picture, has_content || content);
+            }
             flow.finish().and(read)?;
         }
     }
     let (offset, length) = fib.locate(Table::Drawings);
-    let has_content = has_objects || sink.has_content();
     let mut flow = Flow::new(sink, Role::Body);
+    if has_picture {
+        flow.picture();
+    }
     if has_content {
         flow.other_content();
     }

@@ -270,6 +270,11 @@ impl<'f, 's> Flow<'f, 's> {
         self.has_content = true;
     }
 
+    /// Whether there were pictures, and whether there was other content. The caller takes over judging them.
+    pub(crate) fn take_findings(&mut self) -> (bool, bool) {
+        (std::mem::take(&mut self.has_picture), self.has_content)
+    }
+
     /// Gives the alternative text of a picture or a shape, which a reader does not see.
     pub(crate) fn description(&mut self, text: &str, format: &RunFormat, deleted: bool) -> Result<()> {
         if text.is_empty() {

@@ -1,6 +1,6 @@
 //! Word's binary formats.
 
-use sieva_core::{Role, Status, Visibility};
+use sieva_core::{Role, Status, Visibility, WarningKind};
 use sieva_testkit::{Harness, compound, extract};
 use sieva_word::Doc;
 
@@ -98,4 +98,14 @@ fn a_protected_document_without_its_password_is_encrypted() {
 #[test]
 fn damage_is_survived() {
     Harness::new(&Doc).survives_damage(compound(sample().streams()));
+}
+
+#[test]
+fn a_picture_needs_ocr_unless_a_text_box_has_text() {
+    for (text_box, needs_ocr) in [("\r", true), ("words\r", false)] {
+        let mut doc = DocBuilder::default();
+        doc.paragraph("\x01\r", &[]).story = 6;
+        doc.paragraph(text_box, &[]);
+        assert_eq!(extract(&Doc, compound(doc.streams())).warned(WarningKind::NeedsOcr), needs_ocr);
+    }
 }
