@@ -11,7 +11,7 @@ use crate::Entry;
 const MAX_DEPTH: usize = 64;
 
 /// The bytes of a compound file whose root is a copy of `storage`.
-pub(crate) fn to_file(storage: Entry<'_, '_>, sink: &mut Sink<'_>) -> Result<Vec<u8>> {
+pub fn storage_to_file(storage: Entry<'_, '_>, sink: &mut Sink<'_>) -> Result<Vec<u8>> {
     let mut copy = cfb::CompoundFile::create_with_version(cfb::Version::V3, io::Cursor::new(Vec::new()))?;
     // Streams that share sectors could make the copy far larger than its source.
     let mut room = storage.file().source().len();

@@ -35,6 +35,7 @@ mod stream;
 mod summary;
 mod window;
 
+pub use copy::storage_to_file;
 pub use cursor::Cursor;
 pub use directory::Entry;
 pub use file::{CompoundFile, MAGIC};

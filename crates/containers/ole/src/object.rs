@@ -25,7 +25,7 @@ pub fn embed_storage(storage: Entry<'_, '_>, name: &str, sink: &mut Sink<'_>) ->
     let label = Label { class_id: storage.class_id(), storage: storage.path(), ..Label::named(name) };
     sink.embed_with(label, |sink, label| {
         if sink.is_unpacking() && !label.storage.is_empty() {
-            let bytes = copy::to_file(storage, sink)?;
+            let bytes = copy::storage_to_file(storage, sink)?;
             sink.embedded_content(bytes.as_slice().into(), label)
         } else {
             sink.embedded_content(storage.file().source(), label)
