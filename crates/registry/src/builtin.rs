@@ -11,6 +11,7 @@ pub(crate) static FAMILIES: &[&[&dyn Filter]] = &[
     sieva_slides::FILTERS,
     sieva_word::FILTERS,
     sieva_odf::FILTERS,
+    sieva_mail::FILTERS,
     // Containers.
     sieva_compound::FILTERS,
     sieva_archive::FILTERS,

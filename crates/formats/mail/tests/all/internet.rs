@@ -1,0 +1,111 @@
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use sieva_core::{Filter, Signature, Status, WarningKind, keys};
+use sieva_mail::{Eml, Mbox};
+use sieva_testkit::{Harness, extract};
+
+use crate::{lines, names, utf16};
+
+const MAIL: &str = "From: =?iso-8859-1?Q?J=F6rg?= <j@example.org>\nTo: bo@example.org,\n Cy <cy@example.org>\n\
+Subject: Plan\nDate: Fri, 31 Jan 2020 10:00:00 +0100\nContent-Type: multipart/mixed; boundary=b\n\n\
+--b\nContent-Type: multipart/alternative; boundary=b2\n\n--b2\n\nGrüße\n\
+--b2\nContent-Type: text/html; charset=latin1\nContent-Transfer-Encoding: quoted-printable\n\n\
+<p>Gr=FC=\n=DFe, a=z<img src=3D\"cid:logo\">\n--b2--\n\
+--b\nContent-Type: image/png\nContent-ID: <logo>\n\nx\n\
+--b\nContent-Type: image/png; name*=utf-8''%C3%A9.png\nContent-ID: <other>\nContent-Transfer-Encoding: base64\n\n\
+aG\nk=\n-- a footer\n--b\nContent-Type: message/rfc822\n\nSubject: Old\n\nInner\n--b--\n";
+
+#[test]
+fn a_mail_has_one_body_and_its_attachments_however_it_was_saved() {
+    let saved =
+        [MAIL.into(), MAIL.replace('\n', "\r\n").into_bytes(), MAIL.replace('\n', "\r").into_bytes(), utf16(MAIL)];
+    for bytes in saved {
+        let outcome = extract(&Eml, bytes);
+        let expected = [
+            "Subject: Plan",
+            "From: Jörg <j@example.org>",
+            "To: bo@example.org, Cy <cy@example.org>",
+            "Date: Fri, 31 Jan 2020 10:00:00 +0100",
+            "Grüße, a=z",
+            "Attachment: é.png",
+        ];
+        assert_eq!(lines(&outcome), expected);
+        assert_eq!(outcome.shown(keys::DATE_SENT), "2020-01-31T09:00:00Z");
+        assert_eq!(names(&outcome), ["é.png", "Old.eml"]);
+        assert_eq!(outcome.embedded[0].bytes, b"hi");
+        assert_eq!(lines(&extract(&Eml, &outcome.embedded[1].bytes)), ["Subject: Old", "Inner"]);
+    }
+    assert_eq!(extract(&Eml, &MAIL[..MAIL.len() - 9]).status, Status::Partial);
+    Harness::new(&Eml).survives_damage(MAIL);
+}
+
+#[test]
+fn long_attachments_are_decoded_across_pieces() {
+    let bytes: Vec<u8> = (0..300_001_u32).map(|number| (number * 7 % 251) as u8).collect();
+    let quoted: String = bytes.iter().map(|byte| format!("={byte:02X}")).collect();
+    for (encoding, text) in [("base64", STANDARD.encode(&bytes)), ("quoted-printable", quoted)] {
+        let mail = format!("Content-Type: application/x-data\nContent-Transfer-Encoding: {encoding}\n\n{text}");
+        assert!(extract(&Eml, mail).embedded[0].bytes == bytes, "{encoding}");
+    }
+}
+
+#[test]
+fn uuencoded_files_leave_the_body() {
+    let outcome = extract(&Eml, "Subject: s\n\nbegin 100 days early\nbegin 644 cat.txt\n#0V%T\n`\nend\nBye\n");
+    assert_eq!(lines(&outcome), ["Subject: s", "begin 100 days early", "Attachment: cat.txt", "Bye"]);
+    assert_eq!(outcome.embedded[0].bytes, b"Cat");
+}
+
+#[test]
+fn signed_mail_is_opened_and_encrypted_mail_says_so() {
+    let smime = |kind: u8| {
+        let start = b"\x30\x80\x06\x09\x2A\x86\x48\x86\xF7\x0D\x01\x07";
+        let rest =
+            b"\xA0\x80\x30\x80\x02\x01\x01\x31\x00\x30\x80\x06\x01\x00\xA0\x80\x24\x80\x04\x03\nSe\x04\x04aled\0\0\0\0";
+        [b"Content-Type: application/pkcs7-mime\n\n", &start[..], &[kind], rest].concat()
+    };
+    assert_eq!(lines(&extract(&Eml, smime(2))), ["Sealed"]);
+    assert_eq!(extract(&Eml, smime(3)).status, Status::Encrypted);
+    Harness::new(&Eml).survives_damage(smime(2));
+    let clear = "Content-Type: multipart/signed; boundary=b\n\n--b\n\nOpen\n\
+                 --b\nContent-Type: application/pgp-signature\n\nx\n--b--";
+    let outcome = extract(&Eml, clear);
+    assert_eq!((lines(&outcome), outcome.embedded.len()), (vec!["Open"], 0));
+    assert_eq!(extract(&Eml, clear.replace("signed", "encrypted")).status, Status::Encrypted);
+    assert_eq!(extract(&Eml, "Content-Type: application/x-microsoft-rpmsg-message\n\nx").status, Status::Encrypted);
+    assert!(extract(&Eml, "Subject: s\n\n-----BEGIN PGP MESSAGE-----\n").warned(WarningKind::Encrypted));
+}
+
+#[test]
+fn a_mailbox_is_cut_only_at_postmarks() {
+    let mailbox = "From a Mon Jun  1 10:00:00 2009\nSubject: One\n\n>From here\n\nFrom 10:00 on\nNote: late\n\n\
+                   From - \nSubject: Two\n\nEnd\n";
+    let outcome = Harness::new(&Mbox).with(|harness| harness.request.unpack = false).run(mailbox);
+    assert_eq!(lines(&outcome.embedded[0]), ["Subject: One", "From here", "From 10:00 on", "Note: late"]);
+    let unpacked = extract(&Eml, mailbox);
+    assert_eq!(names(&unpacked), ["message-1.eml", "message-2.eml"]);
+    assert_eq!(unpacked.embedded[1].bytes, b"Subject: Two\n\nEnd\n");
+    Harness::new(&Mbox).survives_damage(mailbox);
+}
+
+#[test]
+fn other_text_is_not_taken_for_mail() {
+    let is_claimed = |text: &str| {
+        let formats = Eml.formats().iter().chain(Mbox.formats());
+        formats.flat_map(|format| format.signatures).any(|signature| match signature {
+            Signature::Probe(test) => test(text.as_bytes(), text.as_bytes().into()),
+            Signature::Text(test) | Signature::LikelyText(test) => test(text),
+            _ => false,
+        })
+    };
+    assert!(is_claimed(MAIL));
+    for text in [
+        "From the start, it rained.\nNote: all day.\n",
+        "To: all staff\nFrom: the board\nSubject: parking\nDate: Monday\n\nNo.",
+        "Received: 3 crates\nDate: Monday\n",
+        "Package: tool\nVersion: 1\nDate: today\n",
+        "HTTP/1.1 200 OK\nDate: today\nMIME-Version: 1.0\n",
+    ] {
+        assert!(!is_claimed(text), "{text}");
+    }
+}
