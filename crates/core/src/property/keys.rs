@@ -173,4 +173,5 @@ well_known! {
     PRODUCER = "Sieva.Producer", Text, SIEVA_SET, 7;
     MESSAGE_ID = "Sieva.MessageId", Text, SIEVA_SET, 8;
     LINK_TARGET = "Sieva.LinkTarget", Text, SIEVA_SET, 9;
+    DETECTED_LANGUAGE = "Sieva.DetectedLanguage", Text, SIEVA_SET, 10;
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, FileType, ReadDir};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
@@ -15,6 +15,7 @@ const SORTED_RUN: usize = 50_000;
 pub struct Walk {
     root: Option<PathBuf>,
     open: Vec<Folder>,
+    skip: Box<dyn Fn(&Path) -> bool + Send>,
 }
 
 struct Folder {
@@ -49,7 +50,12 @@ impl Found {
 impl Walk {
     /// The files under `root`, or `root` itself if it is no folder.
     pub fn new(root: impl Into<PathBuf>) -> Self {
-        Self { root: Some(root.into()), open: Vec::new() }
+        Self { root: Some(root.into()), open: Vec::new(), skip: Box::new(|_| false) }
+    }
+
+    /// Leaves out the files, and does not enter the folders, below the root for which `skip` holds.
+    pub fn skipping(self, skip: impl Fn(&Path) -> bool + Send + 'static) -> Self {
+        Self { skip: Box::new(skip), ..self }
     }
 
     /// Enters `path` if it is a folder, and gives it back otherwise.
@@ -99,6 +105,7 @@ impl Iterator for Walk {
             }
             match folder.names.pop().map(|(name, file_type)| (folder.path.join(name), file_type)) {
                 None => drop(self.open.pop()),
+                Some((path, _)) if (self.skip)(&path) => {}
                 Some((path, file_type)) => {
                     if let Some(found) = self.visit(path, file_type) {
                         return Some(found);

@@ -6,7 +6,10 @@ use sieva_testkit::compound;
 
 use crate::engine;
 
-crate::tests![edits_wait_for_the_save_which_creates_missing_property_sets, a_file_that_changed_or_is_read_only_is_left_alone];
+crate::tests![
+    edits_wait_for_the_save_which_creates_missing_property_sets,
+    a_file_that_changed_or_is_read_only_is_left_alone
+];
 
 fn bare_compound_file() -> tempfile::NamedTempFile {
     let file = tempfile::NamedTempFile::new().unwrap();
