@@ -1,6 +1,7 @@
 //! The `sieva` command. Each subcommand is one module in `commands`, and a thin consumer of the `sieva` library.
 
 mod commands;
+mod detect;
 mod failure;
 mod inputs;
 mod options;
@@ -10,7 +11,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{check, chunks, extract, filters, props, scan, serve, unpack};
+use commands::{check, chunks, extract, filters, index, props, scan, search, serve, unpack};
 use failure::Outcome;
 
 /// Gets the text and the properties out of any document, safely.
@@ -47,6 +48,10 @@ enum Command {
     Check(check::Check),
     /// Look for phrases, patterns and properties, also in hidden text and attachments
     Scan(scan::Scan),
+    /// Build or update a search index
+    Index(index::Index),
+    /// Search an index
+    Search(search::Search),
     /// Serve web pages, a JSON API and the Tika protocol
     Serve(serve::Serve),
     /// Print a completion script for a shell
@@ -71,6 +76,8 @@ fn run(command: Command) -> Outcome {
         Command::Filters(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Scan(command) => command.run(),
+        Command::Index(command) => command.run(),
+        Command::Search(command) => command.run(),
         Command::Serve(command) => command.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();

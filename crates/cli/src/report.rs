@@ -17,7 +17,13 @@ use crate::inputs::Inputs;
 pub struct ReportOptions {
     /// Show no progress, no warnings and no summary; only failures
     #[arg(short, long)]
-    quiet: bool,
+    pub quiet: bool,
+}
+
+const COUNTED: &str = "{wide_bar} {human_pos}/{human_len} files, {eta} left";
+
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar())
 }
 
 /// The account of one run.
@@ -49,21 +55,27 @@ impl Report {
         if self.quiet || inputs.is_single() || !io::stderr().is_terminal() || io::stdout().is_terminal() {
             return self;
         }
-        let style = |template| ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar = ProgressBar::no_length().with_style(style("{spinner} {human_pos} files, {elapsed}"));
         self.bar = Some(bar.clone());
         if let Some(Ok(files)) = inputs.can_be_counted().then(|| inputs.files()) {
             std::thread::spawn(move || {
                 bar.set_length(files.count() as u64);
-                bar.set_style(style("{wide_bar} {human_pos}/{human_len} files, {eta} left"));
+                bar.set_style(style(COUNTED));
             });
         }
         self
     }
 
+    /// Adds a progress bar for a known number of files, if there is a terminal to show it on.
+    pub fn with_progress_to(mut self, files: usize) -> Self {
+        let is_wanted = !self.quiet && files > 1 && io::stderr().is_terminal();
+        self.bar = is_wanted.then(|| ProgressBar::new(files as u64).with_style(style(COUNTED)));
+        self
+    }
+
     /// Follows the events of one file. A file that `was_named` must have a filter to count as a success.
-    pub fn file<'a>(&'a self, path: &'a str, size: u64, was_named: bool) -> FileReport<'a> {
-        FileReport { report: self, path, size, was_named, open: Vec::new() }
+    pub fn file(&self, path: &str, size: u64, was_named: bool) -> FileReport<'_> {
+        FileReport { report: self, path: path.into(), size, was_named, open: Vec::new() }
     }
 
     pub fn tell(&self, message: impl std::fmt::Display) {
@@ -96,7 +108,7 @@ impl Report {
 
 pub struct FileReport<'a> {
     report: &'a Report,
-    path: &'a str,
+    path: String,
     size: u64,
     was_named: bool,
     open: Vec<OpenDocument>,
@@ -134,7 +146,7 @@ impl FileReport<'_> {
         let failed = !status.is_success() && (status != Status::Unsupported || (is_file && self.was_named));
         let worth_telling = failed || (status.is_success() && !report.quiet && !report.output_has_warnings);
         if let Some(Warning { message, page, .. }) = document.last_loss.filter(|_| worth_telling) {
-            let name = document.inner.iter().fold(self.path.to_owned(), |name, inner| format!("{name} > {inner}"));
+            let name = document.inner.iter().fold(self.path.clone(), |name, inner| format!("{name} > {inner}"));
             let page = page.map(|page| format!("page {page}: ")).unwrap_or_default();
             let more = if document.losses > 1 { format!(" (and {} more)", document.losses - 1) } else { String::new() };
             report.tell(format_args!("{name}: {status}: {page}{message}{more}"));

@@ -7,6 +7,7 @@ use clap::Args;
 use sieva::render::json::{self, Json};
 use sieva::render::{Printable, Renderer, write_printable};
 use sieva::{Chunk, Content, Event, InitFlags, PropertyKey, Request, WarningKind};
+use sieva_index::language::{Detector, Finding};
 
 use super::{output, render};
 use crate::failure::{Outcome, success_if, tell};
@@ -22,6 +23,10 @@ pub struct Chunks {
     /// Print a line of JSON for each chunk
     #[arg(long)]
     json: bool,
+
+    /// Detect the language of text that declares none, or one that its script rules out, and mark it as detected
+    #[arg(long)]
+    detect_language: bool,
 
     #[command(flatten)]
     init: InitOptions,
@@ -60,7 +65,11 @@ impl Chunks {
     pub fn run(self) -> Outcome {
         let (engine, report, mut out) =
             (self.read.engine_for(&self.text)?, Report::new(&ReportOptions::default(), false), output()?);
-        let mut dump = Dump { request: self.init.request().unwrap_or_else(Request::everything), json: self.json };
+        let mut dump = Dump {
+            request: self.init.request().unwrap_or_else(Request::everything),
+            json: self.json,
+            detector: self.detect_language.then(Detector::default),
+        };
         render(&engine, (open(&self.file, &engine), true), &mut dump, &report, &mut out)?;
         out.flush()?;
         success_if(report.finish(false))
@@ -70,6 +79,7 @@ impl Chunks {
 struct Dump {
     request: Request,
     json: bool,
+    detector: Option<Detector>,
 }
 
 impl Renderer for Dump {
@@ -78,19 +88,42 @@ impl Renderer for Dump {
     }
 
     fn render(&mut self, event: Event<'_>, out: &mut dyn Write) -> io::Result<()> {
-        match event {
-            Event::Chunk(chunk) if self.json => json::write_line(&Json(&chunk), out)?,
-            Event::Chunk(chunk) => describe(&chunk, out)?,
-            Event::Warning(warning) if warning.kind == WarningKind::Link => tell(warning.message),
-            _ => {}
+        match &mut self.detector {
+            Some(detector) => detector.push(event, &mut |event, finding| dump(event, Some(finding), self.json, out)),
+            None => dump(event, None, self.json, out),
         }
-        Ok(())
     }
 }
 
-fn describe(chunk: &Chunk<'_>, out: &mut dyn Write) -> io::Result<()> {
+#[derive(serde::Serialize)]
+struct Line<'a> {
+    #[serde(flatten)]
+    chunk: Json<'a, Chunk<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    detected: Option<bool>,
+}
+
+fn dump(event: Event<'_>, finding: Option<Finding>, as_json: bool, out: &mut dyn Write) -> io::Result<()> {
+    match event {
+        Event::Chunk(mut chunk) => {
+            let finding = finding.filter(|_| chunk.text().is_some());
+            chunk.locale = finding.map_or(chunk.locale, |finding| finding.certain().unwrap_or_default());
+            let detected = finding.map(|finding| matches!(finding, Finding::Detected(_)));
+            match as_json {
+                true => json::write_line(&Line { chunk: Json(&chunk), detected }, out)?,
+                false => describe(&chunk, detected == Some(true), out)?,
+            }
+        }
+        Event::Warning(warning) if warning.kind == WarningKind::Link => tell(warning.message),
+        _ => {}
+    }
+    Ok(())
+}
+
+fn describe(chunk: &Chunk<'_>, is_detected: bool, out: &mut dyn Write) -> io::Result<()> {
     let mut facts = vec![chunk.attribute().to_string(), format!("break {:?}", chunk.break_before).to_lowercase()];
     facts.push(format!("locale {} ({})", chunk.locale.tag().unwrap_or("unknown"), chunk.locale.lcid()));
+    facts.extend(is_detected.then(|| "detected".into()));
     facts.extend(Some(chunk.location.to_string()).filter(|place| !place.is_empty()));
     let content = match &chunk.content {
         Content::Value(property) => format!("VALUE: {}\n\n", property.value),

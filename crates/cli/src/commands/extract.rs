@@ -4,6 +4,7 @@ use clap::Args;
 use sieva::render::{Markdown, PlainText, Printable, Records, Renderer};
 
 use super::{for_each_file, render};
+use crate::detect::WithDetectedLanguage;
 use crate::failure::{Outcome, success_if};
 use crate::inputs::{Inputs, open_found};
 use crate::options::{ReadOptions, TextOptions};
@@ -33,6 +34,10 @@ pub struct Extract {
     /// Add the offset in the text at which each page, slide or sheet starts
     #[arg(long)]
     locations: bool,
+
+    /// Detect the language of text that declares none, and give it as the property Sieva.DetectedLanguage
+    #[arg(long)]
+    detect_language: bool,
 
     #[command(flatten)]
     common: Common,
@@ -76,7 +81,9 @@ impl Extract {
         for_each_file(inputs, |found, out| {
             let document = open_found(&found, &engine);
             let mut records = Records::new(document.name(), self.locations);
-            render(&engine, (document, found.is_root), &mut records, &report, out)
+            let renderer: &mut dyn Renderer =
+                if self.detect_language { &mut WithDetectedLanguage::new(&mut records) } else { &mut records };
+            render(&engine, (document, found.is_root), renderer, &report, out)
         })?;
         success_if(report.finish(!inputs.is_single()))
     }

@@ -5,8 +5,10 @@ pub mod chunks;
 pub mod edit;
 pub mod extract;
 pub mod filters;
+pub mod index;
 pub mod props;
 pub mod scan;
+pub mod search;
 pub mod serve;
 pub mod unpack;
 
@@ -45,8 +47,7 @@ pub fn render(
     report: &Report,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let path = document.name().to_owned();
-    let mut file_report = report.file(&path, document.size(), was_named);
+    let mut file_report = report.file(document.name(), document.size(), was_named);
     let mut events = engine.events(document, renderer.request())?;
     while let Some(event) = events.next_event() {
         file_report.observe(&event);

@@ -1,0 +1,170 @@
+//! `name:value`.
+
+use bytesize::ByteSize;
+use jiff::{Span, Timestamp, civil, tz::TimeZone};
+use sieva::{DateTime, PropertyKey, ValueType, keys};
+
+use super::{Node, Text};
+use crate::store::{Clause, Field};
+use crate::terms::{Scale, keyword, name_of, ordered, rank, scope};
+
+/// What a name stands for.
+pub(super) struct Subject {
+    name: String,
+    scopes: Vec<String>,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Text,
+    /// One of a set of names, matched whole.
+    Keyword,
+    Number,
+    Date,
+    /// A custom property, whose type each document chooses.
+    Any,
+}
+
+fn short_name(name: &str) -> Vec<PropertyKey> {
+    match name {
+        "author" => vec![keys::AUTHOR],
+        "title" => vec![keys::TITLE],
+        "subject" => vec![keys::SUBJECT],
+        "keywords" | "tag" => vec![keys::KEYWORDS],
+        "comment" => vec![keys::COMMENT],
+        "category" => vec![keys::CATEGORY],
+        "company" => vec![keys::COMPANY],
+        "name" | "filename" => vec![keys::FILE_NAME],
+        "from" => vec![keys::FROM_NAME, keys::FROM_ADDRESS],
+        "to" => vec![keys::TO_NAME, keys::TO_ADDRESS],
+        "cc" => vec![keys::CC_NAME, keys::CC_ADDRESS],
+        "pages" => vec![keys::PAGE_COUNT],
+        "slides" => vec![keys::SLIDE_COUNT],
+        "words" => vec![keys::WORD_COUNT],
+        "size" => vec![keys::SIZE],
+        "modified" => vec![keys::FILE_MODIFIED],
+        "created" => vec![keys::DATE_CREATED],
+        "saved" => vec![keys::DATE_SAVED],
+        "sent" => vec![keys::DATE_SENT],
+        "taken" => vec![keys::DATE_TAKEN],
+        _ => Vec::new(),
+    }
+}
+
+impl Subject {
+    pub(super) fn named(name: &str) -> Result<Self, String> {
+        let lower = name.to_lowercase();
+        let subject = |kind, scopes| Ok(Self { name: name.into(), scopes, kind });
+        let keys = match lower.as_str() {
+            "type" | "status" | "language" => return subject(Kind::Keyword, vec![scope(&lower)]),
+            "path" => return subject(Kind::Text, vec![scope(&lower)]),
+            _ if lower.starts_with("system.") || lower.starts_with("sieva.") => {
+                vec![name.parse().map_err(|_| format!("there is no property {name}; see `sieva props`"))?]
+            }
+            _ => short_name(&lower),
+        };
+        let kind = match keys.first().and_then(PropertyKey::value_type) {
+            None => {
+                let key = PropertyKey::custom(lower.strip_prefix("custom.").unwrap_or(&lower));
+                return subject(Kind::Any, vec![scope(&name_of(&key))]);
+            }
+            Some(ValueType::Text | ValueType::Texts | ValueType::Bool | ValueType::Floats | ValueType::Bytes) => {
+                Kind::Text
+            }
+            Some(ValueType::Date) => Kind::Date,
+            Some(_) => Kind::Number,
+        };
+        subject(kind, keys.iter().map(|key| scope(&name_of(key))).collect())
+    }
+
+    /// The test that the property has `value`, or why it cannot.
+    pub(super) fn test(&self, value: &str, is_quoted: bool, is_prefix: bool) -> Result<Node, String> {
+        let is_comparison = !is_quoted && (value.starts_with(['<', '>']) || value.contains(".."));
+        let mut any = Vec::new();
+        for scope in &self.scopes {
+            if value.is_empty() && is_prefix {
+                any.extend(
+                    [Field::Words, Field::Values].map(|field| Node::Value(Clause::prefix(field, scope.clone()))),
+                );
+                continue;
+            }
+            if self.kind == Kind::Keyword && !is_comparison {
+                let term = keyword(scope, value.trim_start_matches('.'));
+                let clause = if is_prefix {
+                    Clause::prefix(Field::Values, term)
+                } else {
+                    Clause::Terms(Field::Values, vec![term])
+                };
+                any.push(Node::Value(clause));
+            }
+            if matches!(self.kind, Kind::Text | Kind::Any) && !is_comparison {
+                any.extend(Text::parse(scope, value, is_quoted, is_prefix));
+            }
+            for (kind, scale) in [(Kind::Number, Scale::Number), (Kind::Date, Scale::Date)] {
+                // Of a custom property, a bare 2024 is a number, and not a year.
+                let applies =
+                    self.kind == kind || (self.kind == Kind::Any && (kind == Kind::Number || value.contains('-')));
+                if let Some((from, to)) = ranks(value, scale).filter(|_| applies && !is_prefix) {
+                    if from > to {
+                        return Err("this range ends before it starts".into());
+                    }
+                    let [from, to] = [from, to].map(|rank| ordered(scope, scale, rank));
+                    any.push(Node::Value(Clause::Range(Field::Values, from, to)));
+                }
+            }
+        }
+        if any.is_empty() {
+            let expected = match self.kind {
+                Kind::Number => "a number, as in 10, >10 or 5..20",
+                Kind::Date => "a date, as in 2024, >=2024-03-31 or 2024-01..2024-06",
+                Kind::Any if is_comparison => "a number or a date to compare with",
+                _ if is_comparison => "words, which cannot be compared; put them in quotes to search for them",
+                _ => "a word",
+            };
+            return Err(format!("{}: takes {expected}", self.name));
+        }
+        Ok(Node::Any(any))
+    }
+}
+
+/// The first and the last rank that a comparison, a range or a single value lets through.
+fn ranks(test: &str, scale: Scale) -> Option<(u64, u64)> {
+    let extent = |text: &str| {
+        let (first, last) = match scale {
+            Scale::Number => number(text).map(|number| (number, number))?,
+            Scale::Date => period(text).map(|(first, last)| (first as f64, last as f64))?,
+        };
+        Some((rank(first), rank(last)))
+    };
+    let operand = test.trim_start_matches(['<', '>', '=']);
+    match (&test[..test.len() - operand.len()], operand.split_once("..")) {
+        (">", None) => Some((extent(operand)?.1 + 1, u64::MAX)),
+        ("<", None) => Some((0, extent(operand)?.0 - 1)),
+        (">=", None) => Some((extent(operand)?.0, u64::MAX)),
+        ("<=", None) => Some((0, extent(operand)?.1)),
+        ("" | "=", None) => extent(operand),
+        ("", Some((from, ""))) => Some((extent(from)?.0, u64::MAX)),
+        ("", Some(("", to))) => Some((0, extent(to)?.1)),
+        ("", Some((from, to))) => Some((extent(from)?.0, extent(to)?.1)),
+        _ => None,
+    }
+}
+
+fn number(text: &str) -> Option<f64> {
+    let size = || text.parse().ok().filter(|_| text.ends_with(['b', 'B'])).map(|size: ByteSize| size.as_u64() as f64);
+    text.parse().ok().or_else(size).filter(|number| number.is_finite())
+}
+
+/// The first and the last second of a year, a month, a day or an instant, in UTC as dates are shown.
+fn period(text: &str) -> Option<(i64, i64)> {
+    let first = DateTime::parse(text)?.unix();
+    let length = match text.len() {
+        4 => Span::new().years(1),
+        7 => Span::new().months(1),
+        ..=10 => Span::new().days(1),
+        _ => return Some((first, first)),
+    };
+    let start: civil::DateTime = TimeZone::UTC.to_datetime(Timestamp::from_second(first).ok()?);
+    Some((first, first + start.duration_until(start.saturating_add(length)).as_secs() - 1))
+}

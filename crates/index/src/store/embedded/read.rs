@@ -1,0 +1,131 @@
+//! Searching an index in a folder, as it was at its last commit.
+
+use std::io;
+use std::ops::Bound::Included;
+use std::path::Path;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tantivy::query::{
+    AllQuery, BooleanQuery, BoostQuery, ConstScoreQuery, EnableScoring, Occur, PhrasePrefixQuery, PhraseQuery, Query,
+    RangeQuery, TermQuery, TermSetQuery,
+};
+use tantivy::schema::{IndexRecordOption, Value};
+use tantivy::{DocAddress, Index, ReloadPolicy, Searcher, TantivyDocument, Term};
+
+use super::{DATA, DOCUMENT, Fields, holds_index, schema};
+use crate::about;
+use crate::part::Part;
+use crate::store::{Clause, Field, PHRASE_EXPANSIONS, Reader};
+
+pub(crate) struct FolderReader {
+    searcher: Searcher,
+    fields: Fields,
+}
+
+pub(super) fn searcher(index: &Index) -> tantivy::Result<Searcher> {
+    Ok(index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?.searcher())
+}
+
+impl FolderReader {
+    pub(crate) fn open(folder: &Path) -> io::Result<Self> {
+        let data = folder.join(DATA);
+        if !holds_index(folder).map_err(about(folder.display()))? || !data.join("meta.json").exists() {
+            return Err(about(folder.display())("there is no index here; make one with `sieva index`"));
+        }
+        let searcher = Index::open_in_dir(data).and_then(|index| searcher(&index)).map_err(about(folder.display()))?;
+        Ok(Self { searcher, fields: schema().1 })
+    }
+
+    fn term(&self, field: Field, text: &str) -> Term {
+        let Fields { words, stems, values, .. } = self.fields;
+        let field = match field {
+            Field::Words => words,
+            Field::Stems => stems,
+            Field::Values => values,
+        };
+        Term::from_field_text(field, text)
+    }
+
+    fn query(&self, clause: &Clause) -> Box<dyn Query> {
+        match clause {
+            Clause::Terms(field, terms) => {
+                let query = |text: &String| TermQuery::new(self.term(*field, text), IndexRecordOption::WithFreqs);
+                Box::new(BooleanQuery::union(terms.iter().map(|text| Box::new(query(text)) as _).collect()))
+            }
+            Clause::Phrase { words, ends_open } => {
+                let terms = words.iter().map(|word| self.term(Field::Words, word)).collect();
+                if !ends_open {
+                    return Box::new(PhraseQuery::new(terms));
+                }
+                let mut query = PhrasePrefixQuery::new(terms);
+                query.set_max_expansions(PHRASE_EXPANSIONS);
+                Box::new(query)
+            }
+            Clause::Range(field, from, to) => {
+                Box::new(RangeQuery::new(Included(self.term(*field, from)), Included(self.term(*field, to))))
+            }
+            Clause::Documents(ids) => {
+                Box::new(TermSetQuery::new(ids.iter().map(|&id| Term::from_field_u64(self.fields.document, id))))
+            }
+            Clause::All(wanted, unwanted) => {
+                let mut all: Vec<_> = wanted.iter().map(|clause| (Occur::Must, self.query(clause))).collect();
+                if all.is_empty() {
+                    all.push((Occur::Must, Box::new(ConstScoreQuery::new(Box::new(AllQuery), 0.0))));
+                }
+                all.extend(unwanted.iter().map(|clause| (Occur::MustNot, self.query(clause))));
+                Box::new(BooleanQuery::new(all))
+            }
+            Clause::Any(clauses) => Box::new(BooleanQuery::union(clauses.iter().map(|any| self.query(any)).collect())),
+            Clause::Weighted(factor, clause) => Box::new(BoostQuery::new(self.query(clause), *factor)),
+            Clause::Fixed(score, clause) => Box::new(ConstScoreQuery::new(self.query(clause), *score)),
+        }
+    }
+
+    /// Calls `each` with the document, the score and the address of every matching part.
+    fn matches(&self, clause: &Clause, mut each: impl FnMut(u64, f32, DocAddress)) -> tantivy::Result<()> {
+        let weight = self.query(clause).weight(EnableScoring::enabled_from_searcher(&self.searcher))?;
+        for (number, segment) in (0..).zip(self.searcher.segment_readers()) {
+            let documents = segment.fast_fields().u64(DOCUMENT)?;
+            weight.for_each(segment, &mut |doc, score| {
+                if let Some(document) = documents.first(doc).filter(|_| !segment.is_deleted(doc)) {
+                    each(document, score, DocAddress::new(number, doc));
+                }
+            })?;
+        }
+        Ok(())
+    }
+}
+
+impl Reader for FolderReader {
+    fn documents(&self, clause: &Clause) -> io::Result<FxHashSet<u64>> {
+        let mut found = FxHashSet::default();
+        self.matches(clause, |document, _, _| _ = found.insert(document)).map_err(io::Error::other)?;
+        Ok(found)
+    }
+
+    fn best(&self, clause: &Clause, offset: usize, limit: usize) -> io::Result<(usize, Vec<(f32, Part)>)> {
+        let mut best = FxHashMap::default();
+        let keep_best = |document, score, address| {
+            let kept = best.entry(document).or_insert((score, address));
+            if score > kept.0 {
+                *kept = (score, address);
+            }
+        };
+        self.matches(clause, keep_best).map_err(io::Error::other)?;
+        let (total, mut ranked, end) = (best.len(), Vec::from_iter(best), offset.saturating_add(limit));
+        // Ties go by id, so that pages neither repeat nor miss a hit.
+        type Ranked = (u64, (f32, DocAddress));
+        let order = |left: &Ranked, right: &Ranked| right.1.0.total_cmp(&left.1.0).then(left.0.cmp(&right.0));
+        if end < total {
+            ranked.select_nth_unstable_by(end, order);
+            ranked.truncate(end);
+        }
+        ranked.sort_unstable_by(order);
+        let load = |(_, (score, address)): Ranked| {
+            let stored: TantivyDocument = self.searcher.doc(address).map_err(io::Error::other)?;
+            let bytes = stored.get_first(self.fields.part).and_then(|value| value.as_bytes());
+            Ok((score, Part::decode(bytes.unwrap_or_default())?))
+        };
+        Ok((total, ranked.into_iter().skip(offset).map(load).collect::<io::Result<_>>()?))
+    }
+}

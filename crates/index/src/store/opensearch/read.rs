@@ -1,0 +1,113 @@
+//! Searching a cluster.
+
+use std::io;
+
+use rustc_hash::FxHashSet;
+use serde_json::{Value, json};
+
+use super::{Cluster, binary, exists, items};
+use crate::part::Part;
+use crate::store::{Clause, PHRASE_EXPANSIONS, Reader};
+
+/// The defaults of `index.max_terms_count`, `index.max_result_window` and `indices.query.bool.max_clause_count`.
+const MOST_TERMS: usize = 65_536;
+const DEEPEST_HIT: usize = 10_000;
+const MOST_CLAUSES: usize = 1024;
+const DOCUMENTS_PER_PAGE: usize = 10_000;
+
+pub(crate) struct ClusterReader(Cluster);
+
+impl ClusterReader {
+    pub(crate) fn open(cluster: &Cluster) -> io::Result<Self> {
+        match exists(cluster)? {
+            true => Ok(Self(cluster.clone())),
+            false => Err(cluster.error("there is no such index; make one with `sieva index`")),
+        }
+    }
+}
+
+/// The query for the parts that match.
+fn parts(clause: &Clause) -> Value {
+    // A word has some 25 stems. In a long query they count as one clause, at the price of an equal score.
+    let query = query(clause, size(clause) < MOST_CLAUSES / 2);
+    json!({"bool": {"must": query, "filter": {"exists": {"field": "document"}}}})
+}
+
+fn size(clause: &Clause) -> usize {
+    match clause {
+        Clause::Terms(_, terms) => terms.len(),
+        Clause::All(wanted, unwanted) => wanted.iter().chain(unwanted).map(size).sum(),
+        Clause::Any(clauses) => clauses.iter().map(size).sum(),
+        Clause::Weighted(_, clause) | Clause::Fixed(_, clause) => size(clause),
+        Clause::Phrase { .. } | Clause::Range(..) | Clause::Documents(_) => 1,
+    }
+}
+
+fn query(clause: &Clause, has_room: bool) -> Value {
+    let each = |clauses: &[Clause]| clauses.iter().map(|clause| query(clause, has_room)).collect::<Vec<_>>();
+    // A `bool` with no clauses would match everything.
+    let any = |queries: Vec<Value>| match queries.is_empty() {
+        true => json!({"match_none": {}}),
+        false => json!({"bool": {"should": queries, "minimum_should_match": 1}}),
+    };
+    match clause {
+        Clause::Terms(field, terms) if !has_room && terms.len() > 2 => json!({"terms": {field.name(): terms}}),
+        Clause::Terms(field, terms) => any(terms.iter().map(|term| json!({"term": {field.name(): term}})).collect()),
+        Clause::Phrase { words, ends_open: false } => json!({"match_phrase": {"words": words.join(" ")}}),
+        Clause::Phrase { words, ends_open: true } => {
+            json!({"match_phrase_prefix": {"words": {"query": words.join(" "), "max_expansions": PHRASE_EXPANSIONS}}})
+        }
+        Clause::Range(field, from, to) => json!({"range": {field.name(): {"gte": from, "lte": to}}}),
+        Clause::Documents(ids) => {
+            let ids: Vec<_> = ids.iter().map(|id| format!("{id:016x}")).collect();
+            any(ids.chunks(MOST_TERMS).map(|ids| json!({"terms": {"document": ids}})).collect())
+        }
+        Clause::All(wanted, unwanted) => {
+            json!({"bool": {"must": each(wanted), "must_not": each(unwanted), "filter": {"match_all": {}}}})
+        }
+        Clause::Any(clauses) => any(each(clauses)),
+        Clause::Weighted(factor, clause) => json!({"bool": {"must": query(clause, has_room), "boost": factor}}),
+        Clause::Fixed(score, clause) => json!({"constant_score": {"filter": query(clause, has_room), "boost": score}}),
+    }
+}
+
+impl Reader for ClusterReader {
+    fn documents(&self, clause: &Clause) -> io::Result<FxHashSet<u64>> {
+        let composite = json!({"size": DOCUMENTS_PER_PAGE, "sources": [{"id": {"terms": {"field": "document"}}}]});
+        let mut request = json!({"size": 0, "query": parts(clause), "aggs": {"found": {"composite": composite}}});
+        let mut found = FxHashSet::default();
+        loop {
+            let answer = self.0.post("/_search", &request)?;
+            let page = &answer["aggregations"]["found"];
+            let buckets = items(&page["buckets"]);
+            found.extend(
+                buckets.iter().filter_map(|bucket| u64::from_str_radix(bucket["key"]["id"].as_str()?, 16).ok()),
+            );
+            if buckets.len() < DOCUMENTS_PER_PAGE {
+                return Ok(found);
+            }
+            request["aggs"]["found"]["composite"]["after"] = page["after_key"].clone();
+        }
+    }
+
+    fn best(&self, clause: &Clause, offset: usize, limit: usize) -> io::Result<(usize, Vec<(f32, Part)>)> {
+        let request = json!({
+            "query": parts(clause),
+            "from": offset.min(DEEPEST_HIT),
+            "size": limit.min(DEEPEST_HIT.saturating_sub(offset)),
+            "collapse": {"field": "document"},
+            "sort": ["_score", "document"],
+            "_source": ["part"],
+            // Collapsing leaves the total a count of parts.
+            "aggs": {"total": {"cardinality": {"field": "document", "precision_threshold": 40_000}}},
+        });
+        let answer = self.0.post("/_search", &request)?;
+        let total = answer["aggregations"]["total"]["value"].as_u64().unwrap_or_default() as usize;
+        if total.min(offset.saturating_add(limit)) > DEEPEST_HIT {
+            return Err(self.0.error(format!("a cluster gives only the first {DEEPEST_HIT} hits; narrow the query")));
+        }
+        let load =
+            |hit: &Value| Ok((hit["sort"][0].as_f64().unwrap_or_default() as f32, Part::decode(&binary(hit, "part"))?));
+        Ok((total, items(&answer["hits"]["hits"]).iter().map(load).collect::<io::Result<_>>()?))
+    }
+}

@@ -1,0 +1,203 @@
+//! Writing to a cluster with the bulk API.
+//!
+//! The items of a bulk request succeed or fail one by one. So a file is first marked as started, and gets its final state
+//! only in a later request than its last part, if none of its items failed.
+
+use std::io;
+use std::sync::Mutex;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use rustc_hash::FxHashMap;
+use serde_json::{Value, json};
+
+use super::client::{back_off, reason};
+use super::{Cluster, binary, definition, exists, items};
+use crate::lock;
+use crate::part::StoredPath;
+use crate::store::{Entry, FileState, Outcome, Writer};
+
+/// The bytes in one request. OpenSearch takes 100 MB unless told otherwise, and the smallest hosted clusters 10 MB.
+const BULK_SIZE: usize = 4 << 20;
+const STATES_PER_PAGE: usize = 5000;
+
+pub(crate) struct BulkWriter {
+    cluster: Cluster,
+    /// Locked while it is sent, which keeps each file's items in order.
+    batch: Mutex<Batch>,
+}
+
+#[derive(Default)]
+struct Batch {
+    items: Vec<Item>,
+    bytes: usize,
+    /// These follow once the items before them have succeeded.
+    endings: Vec<Item>,
+    refused: FxHashMap<u128, String>,
+}
+
+struct Item {
+    path: StoredPath,
+    lines: String,
+}
+
+fn file_id(path: &StoredPath) -> String {
+    format!("{:032x}", path.id())
+}
+
+impl Item {
+    /// Stores `source` as a part of the file, or as its state. Without a source, deletes it.
+    fn new(path: &StoredPath, part: Option<u64>, source: Option<Value>) -> Self {
+        let id = json!({"_id": part.map_or_else(|| file_id(path), |part| format!("{}-{part}", file_id(path)))});
+        let lines = match source {
+            Some(source) => format!("{}\n{source}\n", json!({"index": id})),
+            None => format!("{}\n", json!({"delete": id})),
+        };
+        Self { path: path.clone(), lines }
+    }
+
+    fn state(state: &FileState) -> Self {
+        let source = json!({"file": file_id(&state.path), "state": BASE64_STANDARD.encode(state.encode())});
+        Self::new(&state.path, None, Some(source))
+    }
+}
+
+impl BulkWriter {
+    pub(crate) fn open(cluster: &Cluster) -> io::Result<Self> {
+        if !exists(cluster)? {
+            let answer = cluster.send("PUT", "", definition().to_string().as_bytes())?;
+            // Another machine may have been quicker.
+            if answer.error_type() != "resource_already_exists_exception" || !exists(cluster)? {
+                answer.success(cluster)?;
+            }
+        }
+        Ok(Self { cluster: cluster.clone(), batch: Mutex::default() })
+    }
+
+    fn add(&self, batch: &mut Batch, item: Item) -> io::Result<()> {
+        while !batch.items.is_empty() && batch.bytes + item.lines.len() > BULK_SIZE {
+            self.flush(batch)?;
+        }
+        batch.bytes += item.lines.len();
+        batch.items.push(item);
+        Ok(())
+    }
+
+    fn flush(&self, batch: &mut Batch) -> io::Result<()> {
+        let Batch { items, bytes, endings, refused } = batch;
+        self.send(std::mem::take(items), refused)?;
+        items.extend(endings.drain(..).filter(|ending| !refused.contains_key(&ending.path.id())));
+        *bytes = items.iter().map(|item| item.lines.len()).sum();
+        Ok(())
+    }
+
+    fn send(&self, mut waiting: Vec<Item>, refused: &mut FxHashMap<u128, String>) -> io::Result<()> {
+        let mut refuse = |item: &Item, cause: String| {
+            refused.entry(item.path.id()).or_insert_with(|| format!("{}: {cause}", item.path.to_path().display()));
+        };
+        let mut waits = back_off();
+        while !waiting.is_empty() {
+            let body: String = waiting.iter().map(|item| item.lines.as_str()).collect();
+            let answer =
+                self.cluster.send("POST", "/_bulk?filter_path=items.*.status,items.*.error", body.as_bytes())?;
+            if answer.status == 413 && waiting.len() > 1 {
+                let second_half = waiting.split_off(waiting.len() / 2);
+                return [waiting, second_half].into_iter().try_for_each(|half| self.send(half, refused));
+            } else if answer.status == 413 {
+                refuse(&waiting[0], "a part is larger than the cluster's http.max_content_length".into());
+                break;
+            }
+            let (answer, wait) = (answer.success(&self.cluster)?, waits.next());
+            if items(&answer["items"]).len() != waiting.len() {
+                return Err(self.cluster.error("the answer to a bulk request does not account for all its items"));
+            }
+            let mut results = items(&answer["items"]).iter().map(|item| item.get("index").unwrap_or(&item["delete"]));
+            waiting.retain(|item| match results.next() {
+                Some(result) if result["status"] == 429 && wait.is_some() => true,
+                // Deleting what is not there has status 404, but no error.
+                Some(result) if !result["error"].is_null() => {
+                    refuse(item, reason(&result["error"]));
+                    false
+                }
+                _ => false,
+            });
+            wait.into_iter().filter(|_| !waiting.is_empty()).for_each(std::thread::sleep);
+        }
+        Ok(())
+    }
+
+    /// Deletes the parts of a file that was left unfinished, whose number is not known.
+    fn delete_unfinished(&self, file: &FileState) -> io::Result<()> {
+        if file.outcome != Outcome::Started {
+            return Ok(());
+        }
+        let parts = json!([{"term": {"file": file_id(&file.path)}}, {"exists": {"field": "document"}}]);
+        self.cluster
+            .post("/_delete_by_query?conflicts=proceed", &json!({"query": {"bool": {"filter": parts}}}))
+            .map(drop)
+    }
+
+    fn delete_parts_after(&self, batch: &mut Batch, kept: u64, file: &FileState) -> io::Result<()> {
+        (kept + 1..=file.parts).try_for_each(|part| self.add(batch, Item::new(&file.path, Some(part), None)))
+    }
+}
+
+impl Writer for BulkWriter {
+    fn known(&self, each: &mut dyn FnMut(FileState)) -> io::Result<()> {
+        self.cluster.post("/_refresh", &Value::Null)?;
+        let states = json!({"bool": {"must_not": {"exists": {"field": "document"}}}});
+        let mut request = json!({"query": states, "size": STATES_PER_PAGE, "sort": ["file"], "_source": ["state"]});
+        loop {
+            let answer = self.cluster.post("/_search", &request)?;
+            let hits = items(&answer["hits"]["hits"]);
+            hits.iter().try_for_each(|hit| FileState::decode(&binary(hit, "state")).map(&mut *each))?;
+            let Some(last) = hits.get(STATES_PER_PAGE - 1) else { return Ok(()) };
+            request["search_after"] = last["sort"].clone();
+        }
+    }
+
+    fn put(&self, Entry { document, part, terms, values, file, is_last, previous }: Entry<'_>) -> io::Result<()> {
+        let source = json!({
+            "file": file_id(&file.path),
+            "document": format!("{document:016x}"),
+            "path": file.path.to_path().to_string_lossy(),
+            "words": terms.words,
+            "stems": terms.stems,
+            "values": values,
+            "part": BASE64_STANDARD.encode(part.encode()),
+        });
+        let item = Item::new(&file.path, Some(file.parts), Some(source));
+        let batch = &mut *lock(&self.batch);
+        if file.parts == 1 {
+            previous.map_or(Ok(()), |previous| self.delete_unfinished(previous))?;
+            self.add(batch, Item::state(&file.as_started()))?;
+        }
+        self.add(batch, item)?;
+        if is_last {
+            previous.map_or(Ok(()), |previous| self.delete_parts_after(batch, file.parts, previous))?;
+            batch.endings.push(Item::state(file));
+        }
+        Ok(())
+    }
+
+    fn remove(&self, file: &FileState) -> io::Result<()> {
+        self.delete_unfinished(file)?;
+        let batch = &mut *lock(&self.batch);
+        self.add(batch, Item::state(&file.as_started()))?;
+        self.delete_parts_after(batch, 0, file)?;
+        batch.endings.push(Item::new(&file.path, None, None));
+        Ok(())
+    }
+
+    fn checkpoint(&self) -> io::Result<()> {
+        self.flush(&mut lock(&self.batch))
+    }
+
+    fn finish(&self) -> io::Result<Vec<String>> {
+        let mut batch = std::mem::take(&mut *lock(&self.batch));
+        while !batch.items.is_empty() || !batch.endings.is_empty() {
+            self.flush(&mut batch)?;
+        }
+        self.cluster.post("/_refresh", &Value::Null)?;
+        Ok(batch.refused.into_values().collect())
+    }
+}
