@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
-use axum::http::header;
-use axum::middleware::map_response;
+use axum::http::{Uri, header};
+use axum::middleware::{from_fn_with_state, map_response};
 use axum::response::Response;
 use axum::routing::{MethodRouter, get, post};
 use serde_json::json;
@@ -14,12 +14,12 @@ use sieva::render::{Markdown, PlainText, Records, Renderer};
 use sieva::scan::{Report, Rules, Scanner};
 use sieva::{Event, InitFlags};
 
-use crate::call::{Call, call_with_upload};
+use crate::call::{Call, call, call_with_upload};
 use crate::problem::Problem;
-use crate::query::header_text;
+use crate::query::{Query, header_text};
 use crate::reply::Reply;
 use crate::upload::Upload;
-use crate::{App, AppState, Router, metrics};
+use crate::{App, AppState, Router, guard, metrics};
 
 pub(crate) const JSON: &str = "application/json";
 pub(crate) const TEXT: &str = "text/plain; charset=UTF-8";
@@ -27,11 +27,13 @@ const JSON_LINES: &str = "application/x-ndjson";
 /// Patterns are compiled in the server's own process, and each may take megabytes.
 const MOST_PATTERNS: usize = 32;
 
-pub(crate) fn routes(_: &Arc<App>) -> Router {
+pub(crate) fn routes(app: &Arc<App>) -> Router {
     let as_json = |response: Response| async {
         Problem::dress(response, JSON, |problem| json!({"error": problem.message}).to_string())
     };
     Router::new()
+        .route("/api/search", get(search))
+        .route_layer(from_fn_with_state(app.clone(), guard::needs_token))
         .route("/api/extract", endpoint(extract))
         .route("/api/text", endpoint(text))
         .route("/api/chunks", endpoint(chunks))
@@ -60,6 +62,15 @@ pub(crate) fn endpoint(work: fn(&Call, Upload, &mut Reply) -> Result<(), Problem
         })
     };
     post(handler).put(handler)
+}
+
+async fn search(State(app): AppState, uri: Uri) -> Response {
+    call(app, move |call, reply| {
+        reply.media_type = JSON_LINES;
+        let hits = crate::search::search(&call.app, &Query::of(&uri))?.hits;
+        Ok(hits.iter().try_for_each(|hit| json::write_line(hit, reply))?)
+    })
+    .await
 }
 
 fn extract(call: &Call, upload: Upload, reply: &mut Reply) -> Result<(), Problem> {

@@ -16,6 +16,7 @@ mod metrics;
 mod problem;
 mod query;
 mod reply;
+mod search;
 mod tika;
 mod upload;
 mod web;
@@ -33,6 +34,8 @@ pub struct Settings {
     pub address: SocketAddr,
     /// The folder to show.
     pub folder: Option<PathBuf>,
+    /// The index to search.
+    pub index: Option<sieva_index::Store>,
     /// The token for the folder and the index. If one is needed and none is given, one is made up.
     pub token: Option<String>,
     /// Host names to answer on loopback, besides `localhost` and its addresses.
@@ -65,6 +68,7 @@ impl Default for Settings {
         Self {
             address: (Ipv4Addr::LOCALHOST, 9998).into(),
             folder: None,
+            index: None,
             token: None,
             allowed_hosts: Vec::new(),
             dialect: Dialect::Tika3,

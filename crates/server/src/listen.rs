@@ -27,17 +27,19 @@ pub struct Server {
 }
 
 impl Server {
-    /// Opens the folder and the port, and makes sure that workers can be confined.
+    /// Opens the folder, the index and the port, and makes sure that workers can be confined.
     pub fn bind(engine: Engine, mut settings: Settings) -> io::Result<Self> {
         let about = |subject: String| move |error: io::Error| io::Error::other(format!("{subject}: {error}"));
         let folder =
             settings.folder.as_ref().map(|path| web::Folder::open(path).map_err(about(path.display().to_string())));
         let folder = folder.transpose()?;
+        settings.index.iter().try_for_each(sieva_index::Store::check)?;
         engine.with_own_workers().extract(Document::from_bytes("a test"))?;
         let listener =
             TcpListener::bind(settings.address).map_err(about(format!("cannot listen on {}", settings.address)))?;
         settings.address = listener.local_addr()?;
-        if settings.token.is_none() && !settings.address.ip().is_loopback() && folder.is_some() {
+        let has_private_pages = folder.is_some() || settings.index.is_some();
+        if settings.token.is_none() && !settings.address.ip().is_loopback() && has_private_pages {
             let mut secret = [0; 24];
             getrandom::fill(&mut secret).map_err(|error| io::Error::other(error.to_string()))?;
             settings.token = Some(BASE64_URL_SAFE_NO_PAD.encode(secret));

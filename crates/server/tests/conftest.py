@@ -11,6 +11,7 @@ from pathlib import Path
 
 import httpx
 import pytest
+from playwright.sync_api import sync_playwright
 
 SAMPLES = Path(__file__).parents[3] / "samples"
 SIEVA = os.environ["SIEVA"]
@@ -62,3 +63,23 @@ def folder(tmp_path_factory):
 def server(folder):
     with serve(folder) as client:
         yield client
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        path = shutil.which("chromium")
+        assert path, "chromium is not on PATH"
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def page(browser, server):
+    """A page that must log no error and ask nothing of any other origin."""
+    page, faults = browser.new_page(base_url=server.url), []
+    page.on("console", lambda message: message.type == "error" and "status of 4" not in message.text and faults.append(message.text))
+    page.on("pageerror", faults.append)
+    page.on("request", lambda request: request.url.startswith(server.url) or faults.append(request.url))
+    yield page
+    page.close()
+    assert not faults

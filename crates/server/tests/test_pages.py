@@ -1,30 +1,7 @@
 """The web application, in a real browser."""
 
-import shutil
-
-import pytest
 from conftest import NASTY, SAMPLES
-from playwright.sync_api import expect, sync_playwright
-
-
-@pytest.fixture(scope="session")
-def browser():
-    with sync_playwright() as playwright:
-        path = shutil.which("chromium")
-        assert path, "chromium is not on PATH"
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@pytest.fixture
-def page(browser, server):
-    """A page that must log no error and ask nothing of any other origin."""
-    page, faults = browser.new_page(base_url=server.url), []
-    page.on("console", lambda message: message.type == "error" and "status of 4" not in message.text and faults.append(message.text))
-    page.on("pageerror", faults.append)
-    page.on("request", lambda request: request.url.startswith(server.url) or faults.append(request.url))
-    yield page
-    page.close()
-    assert not faults
+from playwright.sync_api import expect
 
 
 def test_the_listing_leads_to_a_document(page):

@@ -120,3 +120,14 @@ def test_the_dialect_of_version_4():
         assert server.put("/tika", **broken).status_code == 422
         assert "tk:exception:container-exception" in server.put("/rmeta", **broken).json()[0]
         assert server.put("/tika/nonsense", content=b"x").status_code == 400
+
+
+def test_the_language_is_detected(server):
+    french = "Les pommes sont particulièrement sucrées cette année, malgré le gel tardif du printemps.".encode()
+    for path in ["/language", "/language/stream", "/language/string"]:
+        assert server.put(path, content=french).text == server.post(path, content=french).text == "fr"
+    assert server.put("/language/string", content=b"1234").text == ""
+    assert server.put("/meta", content=REPORT, headers={"accept": "application/json"}).json()["language"] == "en"
+    assert server.put("/meta/language", content=french, headers={"accept": "text/plain"}).text == "fr"
+    with serve("--tika-dialect", "4") as newer:
+        assert "language" not in newer.put("/meta", content=REPORT).json()

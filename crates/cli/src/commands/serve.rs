@@ -8,6 +8,7 @@ use clap::Args;
 use sieva::scan::Rules;
 use sieva_server::{Dialect, Server, Settings};
 
+use super::index::StoreOptions;
 use crate::failure::{Failure, Outcome, success_if, tell};
 use crate::options::{ReadOptions, TextOptions, read_if_given, seconds, size};
 
@@ -57,6 +58,8 @@ pub struct Serve {
     queue: u16,
 
     #[command(flatten)]
+    store: StoreOptions,
+    #[command(flatten)]
     text: TextOptions,
     #[command(flatten)]
     read: ReadOptions,
@@ -68,6 +71,7 @@ impl Serve {
         let settings = Settings {
             address: (self.host, self.port).into(),
             folder: self.dir,
+            index: self.store.store()?,
             token: self.token.clone(),
             allowed_hosts: self.allowed_hosts,
             dialect: if self.tika_dialect == "4" { Dialect::Tika4 } else { Dialect::Tika3 },

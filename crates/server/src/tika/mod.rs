@@ -2,6 +2,7 @@
 
 mod content;
 mod inventory;
+mod language;
 mod metadata;
 mod options;
 mod parse;
@@ -51,6 +52,7 @@ pub(crate) fn routes(dialect: Dialect) -> Router {
         ("meta", endpoint(meta)),
         ("unpack", endpoint(unpack::unpack)),
         ("detect", endpoint(detect)),
+        ("language", endpoint(language::language)),
     ];
     let mut router = inventory::routes().route("/version", get(version));
     for (name, methods) in families {
@@ -145,9 +147,12 @@ fn status_code(status: Status, shape: Shape, dialect: Dialect) -> Result<StatusC
 }
 
 fn meta(Exchange { call, document, options, segments, reply }: Exchange<'_>) -> Result<(), Problem> {
-    let record = call.properties(document)?;
+    let record = call.properties(document.clone())?;
     let code = status_code(record.status, Shape::Object, options.dialect);
     let mut metadata = Metadata::of(&record, options);
+    if options.dialect == Dialect::Tika3 && record.status.is_success() && matches!(segments, [] | ["language"]) {
+        language::detect(call, document)?.into_iter().for_each(|code| metadata.set("language", code));
+    }
     let mut offered = if options.dialect == Dialect::Tika3 { vec!["text/csv", JSON] } else { vec![JSON, "text/csv"] };
     if let [field] = segments {
         code.map_err(|problem| Problem::bad_request(problem.message))?;

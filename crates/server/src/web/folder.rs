@@ -76,6 +76,10 @@ impl Place {
         Self(path.split('/').filter(|segment| !segment.is_empty()).map(segment).collect())
     }
 
+    pub(super) fn from_path(relative: &Path) -> Self {
+        Self(relative.iter().map(Into::into).collect())
+    }
+
     pub(super) fn address(&self) -> String {
         let segments: Vec<_> = self.0.iter().map(|segment| encode(segment.as_encoded_bytes())).collect();
         format!("/browse/{}", segments.join("/"))

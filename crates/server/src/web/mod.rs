@@ -3,6 +3,7 @@
 mod browse;
 mod folder;
 mod reader;
+mod results;
 mod view;
 
 use std::io::Write;
@@ -38,6 +39,7 @@ pub(crate) fn routes(app: &Arc<App>) -> Router {
         None => Router::new().route("/", get(upload_page)),
     };
     private
+        .route("/search", get(results::show))
         .route_layer(from_fn_with_state(app.clone(), guard::needs_token))
         .route("/upload", get(upload_page))
         .route("/upload/read", endpoint(read_upload))
@@ -53,13 +55,17 @@ pub(crate) fn routes(app: &Arc<App>) -> Router {
 struct Frame {
     title: String,
     has_folder: bool,
+    has_index: bool,
+    /// What is in the search box.
+    query: String,
     /// Which link of the navigation is the current one.
     place: &'static str,
 }
 
 impl Frame {
     fn new(app: &App, place: &'static str, title: impl Into<String>) -> Self {
-        Self { title: title.into(), has_folder: app.folder.is_some(), place }
+        let (has_folder, has_index) = (app.folder.is_some(), app.settings.index.is_some());
+        Self { title: title.into(), has_folder, has_index, query: String::new(), place }
     }
 }
 
