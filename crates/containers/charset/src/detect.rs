@@ -45,7 +45,10 @@ pub fn text_start(head: &[u8]) -> Option<Cow<'_, str>> {
     let body = &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
     let controls = body.iter().map(|&byte| u32::from(is_binary_control(byte))).sum::<u32>() as usize;
     let tolerated = if decoded.is_none() { head.len() / 500 } else { body.len() / 40 };
-    let is_text = controls <= tolerated && (mark > 0 || !body.is_empty());
+    // A binary header may be followed by pages of text, as a picture's is by its XMP.
+    let opening = body.iter().skip_while(|&&byte| byte == 0).take(64);
+    let has_binary_header = controls > 3 && opening.filter(|&&byte| is_binary_control(byte)).count() > 3;
+    let is_text = controls <= tolerated && !has_binary_header && (mark > 0 || !body.is_empty());
     is_text.then(|| decoded.unwrap_or_else(|| String::from_utf8_lossy(head)))
 }
 

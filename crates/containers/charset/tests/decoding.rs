@@ -89,3 +89,10 @@ fn binary_data_is_not_text() {
     assert_eq!(text_start(&noise), None);
     assert_eq!(text_start(&[0; 64]), None);
 }
+
+#[test]
+fn a_binary_header_is_not_outweighed_by_the_text_after_it() {
+    let words = "plain words ".repeat(300);
+    assert!(sieva_charset::text_start(format!("8BPS\0\x01\0\0\0\0\0\0\0\x03{words}").as_bytes()).is_none());
+    assert!(sieva_charset::text_start(format!("a stray \0 and \x01 {words}").as_bytes()).is_some());
+}
