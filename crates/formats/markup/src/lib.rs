@@ -6,7 +6,7 @@ mod xml;
 
 use sieva_core::Filter;
 
-pub use html::{HtmlFilter, read_html};
+pub use html::{HtmlFilter, read_html, read_xhtml};
 pub use xml::{XmlFilter, html_entity};
 
 /// The filters of this crate.

@@ -53,6 +53,11 @@ pub fn read_html(source: Source<'_>, declared: Option<Charset>, sink: &mut Sink<
     read(source, declared, false, sink)
 }
 
+/// Like [`read_html`], for a page that is known to be XHTML, where `<title/>` and `<script/>` close themselves.
+pub fn read_xhtml(source: Source<'_>, sink: &mut Sink<'_>) -> Result<()> {
+    read(source, None, true, sink)
+}
+
 fn read(source: Source<'_>, declared: Option<Charset>, is_xml: bool, sink: &mut Sink<'_>) -> Result<()> {
     let head = source.bytes(0, PRESCAN)?;
     let declared = declared.or_else(|| Charset::declared_in_html(&head));
