@@ -29,12 +29,13 @@ pub mod mc;
 pub mod ns;
 mod package;
 mod part;
+mod pieces;
 mod properties;
 
 pub use escape::unescape;
 pub use flat::decode_base64;
 pub use package::Package;
-pub use part::{Part, Relationship};
+pub use part::{Part, Relationship, resolve};
 pub use properties::give_office_xml_properties;
 
 /// The [`Format`](sieva_core::Format) of one variant of a package, from the usual name of its main part, its media

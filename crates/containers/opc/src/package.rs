@@ -9,6 +9,7 @@ use sieva_xml::{Namespaces, Reader};
 use sieva_zip::{Archive, Entry};
 
 use crate::flat::Flat;
+use crate::pieces::Pieces;
 use crate::{Part, content_types, ns};
 
 /// An open package. Part names have no leading slash, and match in any letter case.
@@ -53,7 +54,7 @@ impl<'a> Package<'a> {
     /// Whether there is a part of this name.
     pub fn has(&self, name: &str) -> bool {
         match &self.store {
-            Store::Zip(archive) => find(archive, name).is_some(),
+            Store::Zip(archive) => find(archive, name).is_some() || Pieces::open(archive, name).is_some(),
             Store::Flat(flat) => flat.find(name).is_some(),
         }
     }
@@ -82,7 +83,7 @@ impl<'a> Package<'a> {
         Ok(match &self.store {
             Store::Zip(archive) => match find(archive, name) {
                 Some(entry) => Some(Box::new(archive.read(&entry)?)),
-                None => None,
+                None => Pieces::open(archive, name).map(|pieces| Box::new(pieces) as _),
             },
             Store::Flat(flat) => flat.find(name).map(|part| Box::new(self.context.metered(part.0.reader())) as _),
         })
@@ -169,7 +170,7 @@ impl<'a> Package<'a> {
 }
 
 /// A name is a URI path, and writers disagree on whether the archive's name is percent-encoded too.
-fn find(archive: &Archive<'_>, name: &str) -> Option<Entry> {
+pub(crate) fn find(archive: &Archive<'_>, name: &str) -> Option<Entry> {
     archive.find(name).or_else(|| match name {
         _ if name.contains('%') => archive.find(&percent_decoded(name)),
         _ if name.contains(' ') => archive.find(&name.replace(' ', "%20")),

@@ -143,17 +143,22 @@ impl<'p> Part<'p> {
 
     /// The part name that a reference from this part stands for.
     pub fn resolve(&self, target: &str) -> String {
-        let target = target.split('#').next().unwrap_or_default();
-        let folder = if target.starts_with(['/', '\\']) { 0 } else { self.name.rfind('/').unwrap_or(0) };
-        let mut name = String::with_capacity(folder + target.len() + 1);
-        name.push_str(&self.name[..folder]);
-        for segment in target.split(['/', '\\']) {
-            match segment {
-                "" | "." => {}
-                ".." => name.truncate(name.rfind('/').unwrap_or(0)),
-                _ => name.extend([if name.is_empty() { "" } else { "/" }, segment]),
-            }
-        }
-        name
+        resolve(&self.name, target)
     }
+}
+
+/// The part name that a reference from the part named `base` stands for.
+pub fn resolve(base: &str, target: &str) -> String {
+    let target = target.split('#').next().unwrap_or_default();
+    let folder = if target.starts_with(['/', '\\']) { 0 } else { base.rfind('/').unwrap_or(0) };
+    let mut name = String::with_capacity(folder + target.len() + 1);
+    name.push_str(&base[..folder]);
+    for segment in target.split(['/', '\\']) {
+        match segment {
+            "" | "." => {}
+            ".." => name.truncate(name.rfind('/').unwrap_or(0)),
+            _ => name.extend([if name.is_empty() { "" } else { "/" }, segment]),
+        }
+    }
+    name
 }
