@@ -16,7 +16,7 @@ pub fn zip_stored<N: AsRef<str>, C: AsRef<[u8]>>(members: impl IntoIterator<Item
 }
 
 fn build<N: AsRef<str>, C: AsRef<[u8]>>(members: impl IntoIterator<Item = (N, C)>, deflate: bool) -> Vec<u8> {
-    let (mut archive, mut directory, mut count) = (Vec::new(), Vec::new(), 0u16);
+    let (mut archive, mut directory, mut count) = (Vec::new(), Vec::new(), 0u64);
     for (name, content) in members {
         let (name, content) = (name.as_ref().as_bytes(), content.as_ref());
         let data = if deflate {
@@ -33,9 +33,17 @@ fn build<N: AsRef<str>, C: AsRef<[u8]>>(members: impl IntoIterator<Item = (N, C)
         let offset = (archive.len() as u32).to_le_bytes();
         directory.extend([b"PK\x01\x02\x14\0", &common[..], &[0; 10], &offset, name].concat());
         archive.extend([b"PK\x03\x04", &common[..], name, &data].concat());
-        count = count.saturating_add(1);
+        count += 1;
     }
-    let counts = [0, 0, count, count].map(u16::to_le_bytes).concat();
+    let short_count = u16::try_from(count).unwrap_or(u16::MAX);
+    let counts = [0, 0, short_count, short_count].map(u16::to_le_bytes).concat();
     let place = [directory.len() as u32, archive.len() as u32].map(u32::to_le_bytes).concat();
+    if short_count == u16::MAX {
+        // The Zip64 end record and its locator: APPNOTE 4.3.14 and 4.3.15.
+        let (size, start) = (directory.len() as u64, archive.len() as u64);
+        let fields = [count, count, size, start].map(u64::to_le_bytes).concat();
+        directory.extend([b"PK\x06\x06", &44u64.to_le_bytes()[..], &[45, 0, 45, 0], &[0; 8], &fields].concat());
+        directory.extend([b"PK\x06\x07\0\0\0\0", &(start + size).to_le_bytes()[..], &[1, 0, 0, 0]].concat());
+    }
     [&archive, &directory, &b"PK\x05\x06"[..], &counts, &place, &[0; 2]].concat()
 }

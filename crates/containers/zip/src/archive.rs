@@ -1,6 +1,6 @@
 //! Listing an archive, and finding members by name.
 
-use std::io;
+use std::io::{self, Read};
 
 use rawzip::{ZipArchive, ZipLocator};
 use sieva_core::{Context, Error, ReadAt, Result, Source};
@@ -105,6 +105,20 @@ impl<'a> Archive<'a> {
     /// Whether the entries are all that the archive had. They may not be if it was cut off or overwritten.
     pub fn is_complete(&self) -> bool {
         self.complete
+    }
+
+    /// The bytes that it was opened from.
+    pub fn source(&self) -> Source<'a> {
+        self.source
+    }
+
+    /// The comment on the whole archive.
+    pub fn comment(&self) -> Result<String> {
+        let mut bytes = Vec::new();
+        if let Some(directory) = &self.directory {
+            directory.comment().read_to_end(&mut bytes)?;
+        }
+        Ok(sieva_charset::decode_text(&bytes, None).into_owned())
     }
 
     /// Visits each entry in order, until `visit` fails.

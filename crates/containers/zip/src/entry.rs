@@ -9,6 +9,7 @@ use sieva_core::{DateTime, Error, Result, Source};
 pub(crate) const LOCAL_SIGNATURE: &[u8] = b"PK\x03\x04";
 pub(crate) const STORED: u16 = 0;
 pub(crate) const DEFLATED: u16 = 8;
+pub(crate) const SIZES_FOLLOW: u16 = 1 << 3;
 const UNICODE_PATH: ExtraFieldId = ExtraFieldId::new(0x7075);
 const ZIP64: ExtraFieldId = ExtraFieldId::new(1);
 
@@ -93,9 +94,25 @@ impl Entry {
 
     /// Where its bytes start.
     pub(crate) fn data_offset(&self, source: Source<'_>) -> Result<u64> {
-        let header = LocalHeader::read(source, self.header_offset)?;
-        let header = header.ok_or_else(|| Error::damaged("the member's header is missing"))?;
-        Ok(self.header_offset + LocalHeader::SIZE + header.variable_length() as u64)
+        Ok(self.header_offset + LocalHeader::SIZE + self.local_header(source)?.variable_length() as u64)
+    }
+
+    /// The extra field with this id in its local header. `source` is the archive.
+    pub fn extra_field(&self, source: Source<'_>, id: u16) -> Result<Option<Vec<u8>>> {
+        let header = self.local_header(source)?;
+        let start = self.header_offset + LocalHeader::SIZE + u64::from(header.word(26));
+        let fields = source.bytes(start, header.word(28).into())?;
+        Ok(ExtraFields::new(&fields).find(|field| field.0 == ExtraFieldId::new(id)).map(|field| field.1.into()))
+    }
+
+    /// The last byte of its encryption header, if the password is right (6.1.6). `source` is the archive.
+    pub fn password_check(&self, source: Source<'_>) -> Result<u8> {
+        // A writer that does not know the checksum yet uses the time.
+        Ok(self.local_header(source)?.0[if self.flags & SIZES_FOLLOW == 0 { 17 } else { 11 }])
+    }
+
+    fn local_header(&self, source: Source<'_>) -> Result<LocalHeader> {
+        LocalHeader::read(source, self.header_offset)?.ok_or_else(|| Error::damaged("the member's header is missing"))
     }
 }
 
@@ -127,14 +144,20 @@ impl LocalHeader {
     }
 }
 
-/// Many writers use UTF-8 without setting its flag, and the others use their system's code page, not the 437 that
-/// appendix D asks for. A name with one or two accents is too short to detect from, and gets 437.
 fn decode_name(bytes: &[u8], mut extra: ExtraFields<'_>) -> String {
     let unicode = extra.find(|(id, _)| *id == UNICODE_PATH).and_then(|(_, field)| {
         let (stamp, name) = field.split_first_chunk::<5>()?;
         (stamp[1..] == crc32fast::hash(bytes).to_le_bytes()).then_some(name)
     });
-    let name = match str::from_utf8(unicode.unwrap_or(bytes)) {
+    decode_path(unicode.unwrap_or(bytes))
+}
+
+/// A member's path as DOS and Windows archivers store it, with `/` between folders.
+///
+/// Many writers use UTF-8 without setting its flag, and the others use their system's code page, not the 437 that
+/// appendix D asks for. A name with one or two accents is too short to detect from, and gets 437.
+pub fn decode_path(bytes: &[u8]) -> String {
+    let name = match str::from_utf8(bytes) {
         Ok(name) => name.into(),
         Err(_) if bytes.windows(4).any(|run| run.iter().filter(|byte| !byte.is_ascii()).count() >= 3) => {
             decode_text(bytes, None)

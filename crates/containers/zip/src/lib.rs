@@ -10,5 +10,5 @@ mod member;
 mod recovery;
 
 pub use archive::{Archive, same_name};
-pub use entry::Entry;
+pub use entry::{Entry, decode_path};
 pub use member::Member;

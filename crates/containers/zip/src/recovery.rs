@@ -4,11 +4,10 @@ use memchr::memmem;
 use sieva_core::{Context, Result, Source};
 
 use crate::Entry;
-use crate::entry::LOCAL_SIGNATURE;
+use crate::entry::{LOCAL_SIGNATURE, SIZES_FOLLOW};
 
 const DIRECTORY_SIGNATURE: &[u8] = b"PK\x01\x02";
 const DESCRIPTOR_SIGNATURE: &[u8] = b"PK\x07\x08";
-const SIZES_FOLLOW: u16 = 1 << 3;
 /// A failed search for a descriptor reads to the end of the file, so only this many are allowed.
 const MAX_FAILED_SEARCHES: u32 = 8;
 const STEP: usize = 16 << 10;

@@ -1,7 +1,13 @@
 //! ZIP archives that are no other format's package.
 
-use sieva_core::{Filter, Format, Input, Label, PerceivedType, Result, Role, Signature, Sink, WarningKind, keys};
+mod content;
+mod decrypt;
+
+use sieva_core::{Filter, Format, Input, Result, Signature, Sink, WarningKind, keys};
 use sieva_zip::Archive;
+
+use crate::format;
+use crate::member::Member;
 
 /// Reads ZIP archives.
 pub struct ZipFilter;
@@ -11,13 +17,8 @@ const MARKS: &[Signature] =
     &[Signature::Magic(0, b"PK\x03\x04"), Signature::Magic(0, b"PK\x05\x06"), Signature::Magic(0, b"PK\x07\x08PK")];
 
 static FORMATS: &[Format] = &[
-    Format::new("application/zip", &["zip", "zipx"])
-        .aliases(&["application/x-zip-compressed"])
-        .signatures(MARKS)
-        .perceived(PerceivedType::Compressed),
-    Format::new("application/java-archive", &["jar", "war", "ear"])
-        .signatures(MARKS)
-        .perceived(PerceivedType::Compressed),
+    format("application/zip", &["zip", "zipx", "cbz", "kmz"], MARKS).aliases(&["application/x-zip-compressed"]),
+    format("application/java-archive", &["jar", "war", "ear"], MARKS),
 ];
 
 impl Filter for ZipFilter {
@@ -31,19 +32,16 @@ impl Filter for ZipFilter {
 
     fn extract(&self, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
         let archive = Archive::open(input.source, input.context)?;
+        sink.property(keys::COMMENT, archive.comment()?);
         if !sink.wants_text() {
             return Ok(());
         }
         archive.for_each(|entry| {
-            sink.paragraph_as(Role::Body, &entry.name)?;
-            if entry.is_folder() {
-                return Ok(());
+            let member = Member::new(&entry.name, entry.modified());
+            match entry.is_folder() {
+                true => member.list(sink),
+                false => member.stream(sink, || content::open(&archive, entry, input.context)),
             }
-            let mut label = Label::named(&entry.name);
-            if let Some(modified) = entry.modified() {
-                label = label.with_property(keys::FILE_MODIFIED, modified);
-            }
-            sink.embed_stream(label, || archive.read(entry))
         })?;
         if !archive.is_complete() {
             sink.warn(WarningKind::Damaged, "the archive is cut short or damaged, so members may be missing");
