@@ -151,7 +151,8 @@ impl Reader<'_> {
                 sink.gap(Gap::Block);
             }
             "END" => {
-                self.open = self.open.saturating_sub(1);
+                // The end of a calendar also ends any entry that was left open.
+                self.open = if opens_with(value, "VCALENDAR") { 0 } else { self.open.saturating_sub(1) };
                 self.zone_depth = self.zone_depth.filter(|&depth| depth < self.open);
             }
             "PRODID" => sink.property(keys::APPLICATION_NAME, value),

@@ -19,6 +19,19 @@ pub(crate) fn split_field(line: &[u8]) -> Option<(&[u8], &[u8])> {
     (!name.is_empty() && name.iter().all(u8::is_ascii_graphic)).then(|| (name, &line[colon + 1..]))
 }
 
+/// Escapes the raw bytes that some mailers leave in a quoted word (RFC 2047), so that its own charset decodes them.
+fn escape_encoded_words(value: &[u8]) -> Vec<u8> {
+    let (mut escaped, mut is_inside) = (Vec::new(), false);
+    for (at, &byte) in value.iter().enumerate() {
+        is_inside = match &value[..at] {
+            [.., b'?', b'Q' | b'q', b'?'] => true,
+            _ => is_inside && byte != b'?',
+        };
+        if is_inside && !byte.is_ascii() { escaped.extend(format!("={byte:02X}").bytes()) } else { escaped.push(byte) }
+    }
+    escaped
+}
+
 pub(crate) struct Header<'a> {
     bytes: Cow<'a, [u8]>,
     /// Where each field's name starts and ends, and where its value starts and ends.
@@ -86,6 +99,9 @@ impl<'a> Header<'a> {
             joined.extend_from_slice(line.trim_ascii());
         }
         joined.push(b'\n');
+        if !joined.is_ascii() {
+            joined = escape_encoded_words(&joined);
+        }
         String::from_utf8(joined)
             .unwrap_or_else(|error| sieva_charset::decode_text(error.as_bytes(), self.charset).into_owned())
     }

@@ -54,7 +54,7 @@ impl<'a> Part<'a> {
         let purpose = match media_type.as_str() {
             "application/pkcs7-mime" | "application/x-pkcs7-mime" if parent.is_empty() => Purpose::Smime,
             "text/html" | "text/plain" if parent.is_empty() && !is_attached => body_purpose(&media_type),
-            other if !location.is_empty() && is_resource(other) => Purpose::Resource,
+            other if !location.is_empty() && is_resource(other, &location) => Purpose::Resource,
             _ if is_attached || name.is_some() => Purpose::Attachment,
             other => body_purpose(other),
         };
@@ -120,8 +120,11 @@ fn body_purpose(media_type: &str) -> Purpose {
     }
 }
 
-fn is_resource(media_type: &str) -> bool {
-    media_type.starts_with("image/") || ["font", "/css", "javascript"].iter().any(|kind| media_type.contains(kind))
+fn is_resource(media_type: &str, location: &str) -> bool {
+    let of_office = ["/filelist.xml", "/themedata.thmx", "/colorschememapping.xml"];
+    of_office.iter().any(|name| location.ends_with(name))
+        || media_type.starts_with("image/")
+        || ["font", "/css", "javascript"].iter().any(|kind| media_type.contains(kind))
 }
 
 /// Appends the leaves of `entity` to `parts`, with only one of each set of alternative bodies.

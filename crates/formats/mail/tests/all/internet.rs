@@ -40,6 +40,12 @@ fn a_mail_has_one_body_and_its_attachments_however_it_was_saved() {
 }
 
 #[test]
+fn raw_bytes_in_a_header_are_decoded_once() {
+    let mail = b"Subject: =?iso-8859-1?Q?Fr\xF6sche?= \xCF\xEB\xE0\xED\nContent-Type: text/plain; charset=cp1251\n\n";
+    assert_eq!(extract(&Eml, mail).shown(keys::SUBJECT), "Frösche План");
+}
+
+#[test]
 fn long_attachments_are_decoded_across_pieces() {
     let bytes: Vec<u8> = (0..300_001_u32).map(|number| (number * 7 % 251) as u8).collect();
     let quoted: String = bytes.iter().map(|byte| format!("={byte:02X}")).collect();
