@@ -12,6 +12,9 @@ pub(crate) static FAMILIES: &[&[&dyn Filter]] = &[
     sieva_word::FILTERS,
     sieva_odf::FILTERS,
     sieva_mail::FILTERS,
+    sieva_visio::FILTERS,
+    sieva_onenote::FILTERS,
+    sieva_publisher::FILTERS,
     // Containers.
     sieva_compound::FILTERS,
     sieva_archive::FILTERS,

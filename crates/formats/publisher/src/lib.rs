@@ -1,0 +1,148 @@
+//! The filter for publications of Publisher 98 and later.
+//!
+//! The text of every frame and table is in one stream, written by the Quill text engine. Only WordArt lies in the
+//! drawing. Microsoft has published no specification; the layout is that which libmspub and Apache POI read.
+
+use std::collections::HashSet;
+
+use sieva_charset::Charset;
+use sieva_core::{Error, Filter, Format, Input, Result, Role, Signature, Sink, Source, WarningKind, uuid};
+use sieva_ole::office_art::{self, Header, Properties};
+use sieva_ole::{CompoundFile, Cursor, Entry, Window};
+
+/// The filters of this crate.
+pub static FILTERS: &[&dyn Filter] = &[&Publisher];
+
+/// The most that is read of a record of links or of a shape's properties.
+const MAX_RECORD: usize = 1 << 20;
+
+/// The filter for PUB.
+pub struct Publisher;
+
+static FORMATS: &[Format] = &[Format::new("application/x-mspublisher", &["pub"])
+    .aliases(&["application/vnd.ms-publisher"])
+    .signatures(&[Signature::CompoundEntry("Quill")])
+    .class_ids(&[uuid!("00021201-0000-0000-00C0-000000000046")])];
+
+impl Filter for Publisher {
+    fn name(&self) -> &str {
+        "publisher"
+    }
+
+    fn formats(&self) -> &[Format] {
+        FORMATS
+    }
+
+    fn extract(&self, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
+        let file = CompoundFile::open(input.source)?;
+        let storage = file.storage_of(input)?;
+        sieva_ole::give_properties(storage, sink)?;
+        if !sink.wants_text() {
+            return Ok(());
+        }
+        let Some(quill) = storage.child("Quill").and_then(|quill| quill.child("QuillSub")) else {
+            return Err(Error::unsupported("the publication is older than Publisher 98, or has lost its text"));
+        };
+        let stream = quill.required_stream("CONTENTS")?;
+        stream.report_damage("the text", sink);
+        read_quill(stream.source(), sink)?;
+        if let Some(drawing) = storage.child("Escher") {
+            sink.attempt("the drawing", |sink| read_drawing(drawing, sink))?;
+        }
+        for object in
+            storage.child("Objects").iter().flat_map(|pool| pool.children()).filter(|entry| entry.is_storage())
+        {
+            sink.attempt("an object", |sink| sieva_ole::embed_storage(object, &object.name(), sink))?;
+        }
+        Ok(())
+    }
+}
+
+/// Follows the chain of tables that list the stream's sections.
+fn read_quill(stream: Source<'_>, sink: &mut Sink<'_>) -> Result<()> {
+    if stream.array(0)? != *b"CHNKINK " {
+        return Err(Error::damaged("the header of the text is malformed"));
+    }
+    let (mut table, mut seen, mut has_text) = (24, HashSet::new(), false);
+    while table != u32::MAX && seen.insert(table) {
+        let bytes = stream.bytes(table.into(), 512)?;
+        let mut cursor = Cursor::new(&bytes);
+        let count = cursor.skip(2)?.u16()?;
+        table = cursor.u32()?;
+        for _ in 0..count {
+            let (name, offset, len) = (cursor.skip(2)?.array()?, cursor.skip(10)?.u32()?, cursor.u32()?);
+            let section = stream.range(offset.into(), len.into());
+            match &name {
+                b"TEXT" if !std::mem::replace(&mut has_text, true) => {
+                    write_text(section, sink)?;
+                    if section.len() < len.into() {
+                        sink.warn(WarningKind::Damaged, "the text is cut short");
+                    }
+                }
+                b"TOKN" if sink.wants_links() && seen.insert(offset) => {
+                    give_links(&section.bytes(0, MAX_RECORD)?, sink)
+                }
+                _ => {}
+            }
+        }
+    }
+    if has_text { Ok(()) } else { Err(Error::damaged("the text is missing")) }
+}
+
+fn write_text(text: Source<'_>, sink: &mut Sink<'_>) -> Result<()> {
+    sieva_charset::read_text(text, Some(Charset::UTF_16LE), |text| {
+        for piece in text.split_inclusive(is_mark) {
+            sink.text(piece.strip_suffix(is_mark).unwrap_or(piece))?;
+            match piece.chars().next_back() {
+                Some('\r' | '\u{C}' | '\u{E}') => sink.paragraph(),
+                Some('\n' | '\u{B}') => sink.line(),
+                Some('\u{1E}') => sink.char('-')?,
+                Some('\u{FFFC}') => sink.space(),
+                _ => {}
+            }
+        }
+        Ok(())
+    })
+}
+
+/// Whether a character stands for a break, an optional hyphen or an object.
+fn is_mark(character: char) -> bool {
+    (character < ' ' && character != '\t') || matches!(character, '\u{AD}' | '\u{FFFC}')
+}
+
+/// The targets of hyperlinks end the section of a story's fields, each after its length.
+fn give_links(section: &[u8], sink: &mut Sink<'_>) {
+    let mut cursor = Cursor::new(section);
+    while let Ok(len) = cursor.u16() {
+        let starts_with = |scheme: &str| {
+            scheme.encode_utf16().flat_map(u16::to_le_bytes).eq(cursor.rest().iter().copied().take(scheme.len() * 2))
+        };
+        if ["http", "mailto:", "ftp:", "file:"].into_iter().any(starts_with) {
+            sink.link(&Charset::UTF_16LE.decode(cursor.take_up_to(usize::from(len) * 2)));
+        }
+    }
+}
+
+/// Writes the WordArt in a drawing. Publisher puts words of its own between records, which are stepped over.
+fn read_drawing(drawing: Entry<'_, '_>, sink: &mut Sink<'_>) -> Result<()> {
+    let Some(stream) = drawing.stream("EscherStm")? else { return Ok(()) };
+    stream.report_damage("the drawing", sink);
+    let (mut window, mut offset) = (Window::of_stream(&stream), 0);
+    while let Some(header) = Header::parse(window.get(offset, Header::SIZE)?) {
+        if header.kind >> 9 != office_art::PROPERTIES >> 9 {
+            offset += 2;
+            continue;
+        }
+        offset += Header::SIZE as u64;
+        if header.kind == office_art::PROPERTIES {
+            let body = window.get(offset, MAX_RECORD.min(header.len as usize))?;
+            sink.paragraph_as(Role::Body, &Properties::new(header, body).word_art().unwrap_or_default())?;
+        }
+        offset += if header.is_container { 0 } else { header.len.into() };
+    }
+    let has_pictures = drawing.stream("EscherDelayStm")?.is_some_and(|pictures| !pictures.is_empty());
+    if has_pictures && !sink.has_content() {
+        sink.warn(WarningKind::NeedsOcr, "the publication has only pictures");
+    }
+    Ok(())
+}

@@ -1,0 +1,42 @@
+//! Tests of the Publisher filter, on publications that are built here.
+
+use sieva_core::{Status, keys};
+use sieva_publisher::Publisher;
+use sieva_testkit::{Harness, compound, extract};
+
+fn quill(sections: &[(&[u8; 4], &str)]) -> Vec<u8> {
+    let mut table = [&b"CHNKINK "[..], &[0; 18], &[sections.len() as u8, 0], &[0xFF; 4]].concat();
+    let mut data = Vec::new();
+    for (name, text) in sections {
+        let start = data.len();
+        data.extend(text.encode_utf16().flat_map(u16::to_le_bytes));
+        let place = [512 + start, data.len() - start].map(|number| (number as u32).to_le_bytes());
+        table.extend([&[24, 0], &name[..], &[0; 10], &place.concat()].concat());
+    }
+    table.resize(512, 0);
+    [table, data].concat()
+}
+
+#[test]
+fn stories_and_links_are_read() {
+    let contents = quill(&[
+        (b"FONT", "Arial"),
+        (b"TOKN", "\u{13}https://example.org"),
+        (b"TEXT", "Fête news\u{1F}letter\rPage two\r"),
+    ]);
+    let publication = compound([("Quill/QuillSub/CONTENTS", &contents)]);
+    let outcome = extract(&Publisher, &publication);
+    assert_eq!(Vec::from_iter(outcome.ok_text().lines()), ["Fête newsletter", "Page two"]);
+    let links = Harness::new(&Publisher)
+        .with(|harness| harness.request.attributes = vec![keys::CONTENTS, keys::LINKS])
+        .run(&publication);
+    assert_eq!(links.shown(keys::LINKS), "https://example.org");
+    let cut = compound([("Quill/QuillSub/CONTENTS", &contents[..contents.len() - 6])]);
+    assert_eq!(extract(&Publisher, cut).status, Status::Partial);
+    Harness::new(&Publisher).survives_damage(publication);
+}
+
+#[test]
+fn an_early_publication_is_refused() {
+    assert_eq!(extract(&Publisher, compound([("Contents", b"\xE8\xAC\x22\0")])).status, Status::Unsupported);
+}
