@@ -10,8 +10,10 @@ mod detect;
 mod reader;
 mod symbol;
 mod tables;
+mod zeros;
 
 pub use charset::Charset;
 pub use detect::{decode_text, text_start};
 pub use reader::{Utf8Reader, read_text};
 pub use symbol::symbol_font_char;
+pub use zeros::ZeroWatch;

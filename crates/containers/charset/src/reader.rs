@@ -10,8 +10,22 @@ use crate::detect::{beyond_ascii, charset_from_start, decode_faulty_utf8, decode
 
 const WINDOW: usize = 64 << 10;
 
-/// Gives the text of `source` to `take`, in pieces, without copying it when it is UTF-8 and in memory.
+/// Gives the text of `source` to `take`, in pieces, without copying it when it is UTF-8 and in memory. Fails after the
+/// last piece if a stretch of it was [zeros](crate::ZeroWatch).
 pub fn read_text(
+    source: Source<'_>,
+    declared: Option<Charset>,
+    mut take: impl FnMut(&str) -> Result<()>,
+) -> Result<()> {
+    let mut zeros = crate::ZeroWatch::default();
+    for_each_piece(source, declared, |text| {
+        zeros.feed(text.as_bytes());
+        take(text)
+    })?;
+    zeros.damage().map_or(Ok(()), Err)
+}
+
+fn for_each_piece(
     source: Source<'_>,
     declared: Option<Charset>,
     mut take: impl FnMut(&str) -> Result<()>,

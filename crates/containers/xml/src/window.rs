@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::io::{self, Cursor, Read};
 
-use sieva_charset::{Charset, Utf8Reader};
+use sieva_charset::{Charset, Utf8Reader, ZeroWatch};
 use sieva_core::{Error, Result};
 
 const DEFAULT_SIZE: usize = 128 << 10;
@@ -28,8 +28,9 @@ pub(crate) struct Window<'a> {
     filled: usize,
     pub(crate) size: usize,
     input: Option<Box<dyn Read + 'a>>,
-    /// Why the input ended early. It is reported after the bytes that came before it.
+    /// Why the input ended early or has a gap. It is reported after the bytes that came before it.
     pub(crate) failure: Option<Error>,
+    zeros: ZeroWatch,
     started: bool,
     transcoding: bool,
     /// How many bytes have left the window.
@@ -46,6 +47,7 @@ impl<'a> Window<'a> {
             size: DEFAULT_SIZE,
             input: Some(input),
             failure: None,
+            zeros: ZeroWatch::default(),
             started: false,
             transcoding: false,
             passed: 0,
@@ -98,6 +100,8 @@ impl<'a> Window<'a> {
                 self.validate();
             }
         }
+        self.zeros.feed(&self.buffer[before..self.end]);
+        self.failure = self.failure.take().or_else(|| self.zeros.damage());
         Ok(self.end > before)
     }
 

@@ -55,6 +55,16 @@ fn markup_that_is_cut_short_is_partial() {
 }
 
 #[test]
+fn a_stretch_of_zeros_is_damage_but_padding_is_not() {
+    let (words, zeros) = ("words ".repeat(2000), "\0".repeat(512));
+    for filter in sieva_markup::FILTERS {
+        let holed = extract(*filter, format!("<p>{words}{zeros}kept</p>"));
+        assert!(holed.status == Status::Partial && holed.text.contains("kept"));
+        assert_eq!(extract(*filter, format!("<p>{words}</p>{zeros}")).status, Status::Ok);
+    }
+}
+
+#[test]
 fn xml_keeps_sentences_whole_and_records_apart() {
     let xml = extract(
         &XmlFilter,

@@ -65,9 +65,9 @@ fn read(source: Source<'_>, declared: Option<Charset>, is_xml: bool, sink: &mut 
     let source = if sink.wants_text() || sink.wants_links() { source } else { source.range(0, 4 << 20) };
     let mut page = Page::new(sink, is_xml || head.starts_with(b"<?xml"));
     let mut tokenizer = Tokenizer::default();
-    sieva_charset::read_text(source, declared, |text| tokenizer.feed(text, &mut page))?;
+    let read = sieva_charset::read_text(source, declared, |text| tokenizer.feed(text, &mut page));
     let cut_off = tokenizer.finish(&mut page)?;
-    page.finish()?;
+    page.finish().and(read)?;
     if cut_off && sink.wants_text() {
         sink.warn(WarningKind::Damaged, "the page ends inside a tag, comment or script, so it seems to be cut short");
     }
