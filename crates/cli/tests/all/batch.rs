@@ -84,3 +84,17 @@ fn a_closed_pipe_ends_the_run_quietly() {
     let ended = child.wait_with_output().unwrap();
     assert!(ended.status.success() && ended.stderr.is_empty(), "{ended:?}");
 }
+
+#[test]
+fn the_samples_read_as_they_were_written() {
+    let text = |name: &str| {
+        let sample = format!("{}/../../samples/{name}", env!("CARGO_MANIFEST_DIR"));
+        Folder::with::<&str>([]).run(&["text", &sample]).ok().to_owned()
+    };
+    let slides = "The year in the orchard\nA mild spring and a dry autumn.\n\nWhat comes next\nTwelve rows of plums on the eastern slope.\n";
+    assert_eq!(text("slides.pptx"), slides);
+    assert!(text("budget.xlsx").contains("Crates\t1500\t7.5%\n"));
+    assert!(
+        ["report.docx", "report.pdf"].map(text).iter().all(|text| text.contains("2. Mend the roof of the cold store."))
+    );
+}

@@ -176,8 +176,9 @@ impl<'t> Page<'t> {
         let base = TextStyle { omits_fields: self.kind != PageKind::Slide, ..canvas.style() };
         let Some(placeholder) = &mut shape.placeholder else { return canvas.text_body(xml, base) };
         let role = match placeholder.purpose {
-            Purpose::Header => Role::Header,
-            Purpose::Footer | Purpose::Date | Purpose::Number => Role::Footer,
+            // A master keeps the footer that the author typed for all slides. A layout has a copy of it, or a prompt.
+            Purpose::Header if self.kind != PageKind::Layout => Role::Header,
+            Purpose::Footer | Purpose::Date | Purpose::Number if self.kind != PageKind::Layout => Role::Footer,
             // The text is a prompt, and only its style counts.
             _ if self.is_template() => {
                 let has_style = xml.child(xml.depth())?.is_some();
@@ -188,7 +189,7 @@ impl<'t> Page<'t> {
                 return Ok(());
             }
             Purpose::Title => Role::Heading(1),
-            Purpose::Body => base.role,
+            _ => base.role,
         };
         canvas.text_body(xml, TextStyle { role, bullets: placeholder.style.bullets, ..base })
     }

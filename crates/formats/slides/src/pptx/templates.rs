@@ -81,7 +81,8 @@ impl<'p> Templates<'p> {
         self.held_size = 0;
         for (part, script, spans) in &held {
             let mut canvas = Canvas::new(part, sink);
-            for span in spans.iter().filter(|span| script.has_references(span) || given.insert(script.content(span))) {
+            let mut is_new = |text| !is_prompt(text) && given.insert(text);
+            for span in spans.iter().filter(|span| script.has_references(span) || is_new(script.content(span))) {
                 canvas.play(script, span.clone())?;
             }
             drop(canvas);
@@ -89,4 +90,11 @@ impl<'p> Templates<'p> {
         }
         Ok(())
     }
+}
+
+/// LibreOffice fills a master's empty header, footer and date with their names, such as `<footer>`, in its own language.
+fn is_prompt(text: &str) -> bool {
+    text.strip_prefix('<')
+        .and_then(|rest| rest.strip_suffix('>'))
+        .is_some_and(|name| name.len() < 40 && !name.contains('<'))
 }
