@@ -77,22 +77,19 @@ impl ReadOptions {
         passwords.extend(read_if_given(self.password_file.as_deref())?.lines().map(Into::into));
         passwords.extend(std::env::var("SIEVA_PASSWORD"));
         let isolation = if self.no_isolation { Isolation::None } else { Isolation::Worker };
-        let config = read_if_given(self.config.as_deref())?;
-        let mut options = Options { isolation, limits: self.limits(), passwords, config, ..Options::default() };
+        let mut options = Options { isolation, limits: self.limits(), passwords, ..Options::default() };
+        self.config
+            .iter()
+            .try_for_each(|path| options.read_config(path))
+            .map_err(|error| Failure::Usage(error.to_string()))?;
         change(&mut options);
         Engine::new(options).map_err(|error| Failure::Usage(error.to_string()))
     }
 
     fn limits(&self) -> Limits {
         let mut limits = Limits { depth: self.max_depth, ..Limits::default() };
-        if let Some(timeout) = self.timeout {
-            (limits.stall, limits.time, limits.time_per_mb) = (timeout, timeout, Duration::ZERO);
-        }
-        if let Some(memory) = self.memory_limit {
-            // Whoever lowers the limit does not expect a retry above it.
-            limits.retry_memory = if memory < limits.memory { memory } else { limits.retry_memory.max(memory) };
-            limits.memory = memory;
-        }
+        self.timeout.into_iter().for_each(|timeout| limits.set_timeout(timeout));
+        self.memory_limit.into_iter().for_each(|bytes| limits.set_memory(bytes));
         if let Some(output) = self.output_limit {
             (limits.output, limits.output_ratio) = (output, 0);
         }

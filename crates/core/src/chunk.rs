@@ -89,6 +89,13 @@ pub enum Break {
     Chapter = 4,
 }
 
+impl Break {
+    /// The name used in JSON.
+    pub fn name(self) -> &'static str {
+        ["none", "word", "sentence", "paragraph", "chapter"][self as usize]
+    }
+}
+
 /// What a run of text is to its document.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Role {

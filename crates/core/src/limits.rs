@@ -35,6 +35,17 @@ impl Limits {
     /// The default of [`depth`](Self::depth). A lower value is the caller's choice, and reaching it is no fault.
     pub const DEFAULT_DEPTH: u32 = 16;
 
+    /// Allows each file this long, whatever its size.
+    pub fn set_timeout(&mut self, timeout: Duration) {
+        (self.stall, self.time, self.time_per_mb) = (timeout, timeout, Duration::ZERO);
+    }
+
+    /// Sets the memory of a worker. Whoever lowers it does not expect a retry above it, so there is then none.
+    pub fn set_memory(&mut self, bytes: u64) {
+        self.retry_memory = if bytes < self.memory { bytes } else { self.retry_memory.max(bytes) };
+        self.memory = bytes;
+    }
+
     /// The time allowed for an input of `size` bytes.
     pub fn time_for(&self, size: u64) -> Duration {
         self.time.saturating_add(self.time_per_mb.saturating_mul(u32::try_from(size / MB).unwrap_or(u32::MAX)))

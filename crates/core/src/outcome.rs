@@ -103,6 +103,26 @@ pub enum WarningKind {
 }
 
 impl WarningKind {
+    /// The name used in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::NeedsOcr => "needs_ocr",
+            Self::UnmappedGlyphs => "unmapped_glyphs",
+            Self::Damaged => "damaged",
+            Self::Unsupported => "unsupported",
+            Self::Encrypted => "encrypted",
+            Self::Limit => "limit",
+            Self::Timeout => "timeout",
+            Self::Crashed => "crashed",
+            Self::Unreadable => "unreadable",
+            Self::Skipped => "skipped",
+            Self::Empty => "empty",
+            Self::Misnamed => "misnamed",
+            Self::Repaired => "repaired",
+            Self::Link => "link",
+        }
+    }
+
     /// Whether a document with this warning can no longer be called `ok`.
     pub fn loses_content(self) -> bool {
         !matches!(self, Self::Empty | Self::Misnamed | Self::Repaired | Self::Link)

@@ -18,8 +18,17 @@ SOURCES = {"report.docx": ["doc", "odt"], "budget.xlsx": ["xls", "ods"], "slides
 NAMES = [f"{Path(name).stem}.{kind}" for name, kinds in SOURCES.items() for kind in [name[-4:], *kinds]]
 TITLE = "Урожай <&> 収穫 _x000D_"
 EDITS = ["--set", f"System.Title={TITLE}", "--set", "System.Author=Ann; Bo", "--set", "company=Fern Hill"]
-CUSTOM = {"Rows:int": "12", "Ratio:float": "1.5", "Done:bool": "true", "Due:date": "2027-03-01T09:00:00Z", "Größe": "two\nlines"}
-EDITS += [word for name, value in CUSTOM.items() for word in ["--set-custom", f"{name}={value}"]] + ["--remove", "project"]
+CUSTOM = {
+    "Rows:int": "12",
+    "Ratio:float": "1.5",
+    "Done:bool": "true",
+    "Due:date": "2027-03-01T09:00:00Z",
+    "Größe": "two\nlines",
+}
+EDITS += [word for name, value in CUSTOM.items() for word in ["--set-custom", f"{name}={value}"]] + [
+    "--remove",
+    "project",
+]
 
 
 def sieva(*arguments, before=()):
@@ -72,8 +81,14 @@ def test_an_edit_changes_the_properties_and_nothing_else(copy, originals, name):
     assert sieva("props", path, *EDITS).returncode == 0
     new = record(path)
     assert (new["text"], new["status"]) == (old["text"], "ok")
-    assert [new["properties"][f"System.{key}"] for key in ["Title", "Author", "Company"]] == [TITLE, ["Ann", "Bo"], "Fern Hill"]
-    assert {"Rows": 12, "Ratio": 1.5, "Done": True, "Due": CUSTOM["Due:date"], "Größe": "two\nlines"}.items() <= new["custom"].items()
+    assert [new["properties"][f"System.{key}"] for key in ["Title", "Author", "Company"]] == [
+        TITLE,
+        ["Ann", "Bo"],
+        "Fern Hill",
+    ]
+    assert {"Rows": 12, "Ratio": 1.5, "Done": True, "Due": CUSTOM["Due:date"], "Größe": "two\nlines"}.items() <= new[
+        "custom"
+    ].items()
     assert "Project" in old["custom"] and "Project" not in new["custom"]
     before, after = members(originals / name), members(path)
     changed = {name for name in before | after if before.get(name) != after.get(name)}
@@ -105,7 +120,9 @@ def test_missing_property_parts_are_created(copy):
     path = copy("report.docx")
     repack(path, strip)
     assert sieva("props", path, *EDITS).returncode == 0
-    assert members(path)["[Content_Types].xml"].count(b"docProps") == members(path)["_rels/.rels"].count(b"docProps") == 3
+    assert (
+        members(path)["[Content_Types].xml"].count(b"docProps") == members(path)["_rels/.rels"].count(b"docProps") == 3
+    )
     assert record(path)["custom"]["Rows"] == 12
 
 
@@ -124,12 +141,19 @@ def test_other_files_keep_their_properties_beside_their_bytes(tmp_path):
     path = tmp_path / "notes.txt"
     path.write_text("plain")
     assert "extended attribute" in sieva("props", path, "--set", "System.Title=Notes", "--set-custom", "N:int=3").stdout
-    assert (record(path)["properties"]["System.Title"], record(path)["custom"], path.read_text()) == ("Notes", {"N": 3}, "plain")
+    assert (record(path)["properties"]["System.Title"], record(path)["custom"], path.read_text()) == (
+        "Notes",
+        {"N": 3},
+        "plain",
+    )
     assert sieva("props", path, "--remove", "N", "--output", tmp_path / "copy.txt").returncode == 0
     assert (record(tmp_path / "copy.txt")["custom"], record(path)["custom"]) == ({}, {"N": 3})
     unsupported = ["strace", "-o", os.devnull, "-e", "inject=fgetxattr,fsetxattr:error=EOPNOTSUPP"]
     assert "the file system has none" in sieva("props", path, "--set", "System.Title=x", before=unsupported).stderr
-    assert "inside the file" in sieva("props", shutil.copy(SAMPLES / "report.pdf", tmp_path), "--remove", "System.Title").stderr
+    assert (
+        "inside the file"
+        in sieva("props", shutil.copy(SAMPLES / "report.pdf", tmp_path), "--remove", "System.Title").stderr
+    )
 
 
 def test_the_first_format_of_the_attribute_is_read(tmp_path):
@@ -148,7 +172,11 @@ def test_mode_owner_attributes_and_links_are_kept(copy, tmp_path):
     os.setxattr(path, "user.colour", b"green")
     assert sieva("props", link, "--set", "System.Title=New").returncode == 0
     assert link.is_symlink() and record(path)["properties"]["System.Title"] == "New"
-    assert (path.stat().st_mode & 0o777, path.stat().st_uid, os.getxattr(path, "user.colour")) == (0o640, owner, b"green")
+    assert (path.stat().st_mode & 0o777, path.stat().st_uid, os.getxattr(path, "user.colour")) == (
+        0o640,
+        owner,
+        b"green",
+    )
 
 
 def sign(path):
@@ -188,7 +216,9 @@ def test_output_overwrites_nothing(copy):
 
 @pytest.mark.parametrize("name", ["budget.xls", "budget.xlsx"])
 @pytest.mark.parametrize("fault", ["signal=KILL", "error=ENOSPC"])
-@pytest.mark.parametrize("call", ["ftruncate", "write", "fsetxattr", "fchmod", "fsync", "flock", "linkat", "?renameat,?renameat2"])
+@pytest.mark.parametrize(
+    "call", ["ftruncate", "write", "fsetxattr", "fchmod", "fsync", "flock", "linkat", "?renameat,?renameat2"]
+)
 def test_a_fault_at_any_step_leaves_the_old_file_or_the_new(copy, originals, name, fault, call):
     """Each process counts its own calls, so a fault strikes the host and the worker alike."""
     old, outcomes = (originals / name).read_bytes(), set()

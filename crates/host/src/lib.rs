@@ -17,6 +17,7 @@ mod thread;
 mod worker;
 
 pub use job::{Data, Job, Service};
+pub use os::confine_for_loading;
 pub use pool::{Pool, Runner};
 pub use reading::Reading;
 pub use serve::serve_if_worker;

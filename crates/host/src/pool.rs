@@ -31,7 +31,8 @@ const MOST_IDLE: usize = 256;
 pub struct Pool {
     origin: Arc<Origin>,
     is_private: bool,
-    idle: Mutex<Vec<Box<dyn Worker>>>,
+    /// Each with the process that it serves.
+    idle: Mutex<Vec<(u32, Box<dyn Worker>)>>,
 }
 
 /// What a pool shares with its private pools.
@@ -59,7 +60,9 @@ impl Pool {
 
     /// A worker that has finished an earlier job, if there is one.
     pub(crate) fn take_idle(&self) -> Option<Box<dyn Worker>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop()
+        let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        // After a `fork`, the parent goes on using the workers that both now have handles to.
+        std::iter::from_fn(|| idle.pop()).find(|(host, _)| *host == std::process::id()).map(|(_, worker)| worker)
     }
 
     /// A new worker with `memory` bytes.
@@ -77,7 +80,7 @@ impl Pool {
     pub(crate) fn put_back(&self, worker: Box<dyn Worker>) {
         let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         if idle.len() < MOST_IDLE {
-            idle.push(worker);
+            idle.push((std::process::id(), worker));
         }
     }
 }

@@ -159,6 +159,7 @@ impl<'a> Chooser<'a> {
             handler.format.signatures.iter().any(|signature| !matches!(signature, Signature::LikelyText(_)));
         match handler.format.perceived_type {
             PerceivedType::Text => self.content.is_text(),
+            _ if self.registry.is_own(handler.format) => true,
             // Damage may have taken a binary format's marks, but it does not turn the file into text.
             _ => !self.content.is_text() || (!has_marks && handler.filter.name() != NULL_FILTER),
         }

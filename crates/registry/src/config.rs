@@ -25,6 +25,9 @@ pub struct Config {
     map: BTreeMap<String, String>,
     #[serde(rename = "override")]
     overrides: BTreeMap<String, String>,
+    /// The plug-ins. Whoever makes the registry registers them.
+    #[serde(rename = "plugin")]
+    pub plugins: Vec<sieva_plugin::PluginConfig>,
 }
 
 /// A type, as the configuration names it.

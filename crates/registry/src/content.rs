@@ -9,7 +9,7 @@ use sieva_zip::Archive;
 
 use crate::{Handler, Registry};
 
-/// A mark this short occurs at the start of ordinary text too.
+/// A mark this short occurs at the start of ordinary text too, so a built-in binary format needs its name as well.
 const SHORT_MAGIC: usize = 4;
 /// No honest list of content types is longer.
 const LONGEST_CONTENT_TYPES: u64 = 4 << 20;
@@ -90,7 +90,7 @@ impl<'a> Search<'a, '_> {
         self.find(|format, signature| match *signature {
             Signature::Magic(offset, magic) => {
                 head.get(offset..).is_some_and(|rest| rest.starts_with(magic))
-                    && (!is_text || magic.len() > SHORT_MAGIC || self.is_named(format))
+                    && (!is_text || magic.len() > SHORT_MAGIC || self.is_named(format) || self.registry.is_own(format))
             }
             Signature::Probe(test) => test(head, input.source),
             _ => false,

@@ -60,6 +60,11 @@ impl Registry {
         self.filters().flat_map(|filter| filter.formats().iter().map(move |format| Handler { format, filter }))
     }
 
+    /// Whether the format is that of a filter which was [registered](Self::register).
+    pub(crate) fn is_own(&self, format: &Format) -> bool {
+        self.own.iter().flat_map(|filter| filter.formats()).any(|own| std::ptr::eq(own, format))
+    }
+
     /// The extensions that the configuration names or changes, each with the name of the filter it then leads to.
     pub fn configured_extensions(&self) -> Vec<(&str, &str)> {
         use crate::config::Selector::Extension;

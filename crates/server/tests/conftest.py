@@ -35,7 +35,12 @@ def serve(*arguments, **popen):
             line = process.stderr.readline()
             port, token = re.search(r":(\d+)/(?:\?token=(\S+))?", line).groups()
             with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60, trust_env=False) as client:
-                client.process, client.url, client.port, client.token = process, f"http://127.0.0.1:{port}", int(port), token
+                client.process, client.url, client.port, client.token = (
+                    process,
+                    f"http://127.0.0.1:{port}",
+                    int(port),
+                    token,
+                )
                 yield client
         finally:
             process.kill()
@@ -51,7 +56,9 @@ def folder(tmp_path_factory):
     (root / "way out.txt").symlink_to("../secret.txt")
     (root / "bundle.zip").write_bytes(archive({"report.docx": (SAMPLES / "report.docx").read_bytes(), "bad.docx": ""}))
     escaped = NASTY.replace("<", "&lt;")
-    (root / f"{NASTY}.html").write_text(f"<html><title>{escaped}</title><meta name='{escaped[:8]}' content=x><p>{escaped}")
+    (root / f"{NASTY}.html").write_text(
+        f"<html><title>{escaped}</title><meta name='{escaped[:8]}' content=x><p>{escaped}"
+    )
     (root / "long.txt").write_text("".join(f"line {number}\n" for number in range(40_000)))
     (root / "many").mkdir()
     for number in range(120):
@@ -77,7 +84,10 @@ def browser():
 def page(browser, server):
     """A page that must log no error and ask nothing of any other origin."""
     page, faults = browser.new_page(base_url=server.url), []
-    page.on("console", lambda message: message.type == "error" and "status of 4" not in message.text and faults.append(message.text))
+    page.on(
+        "console",
+        lambda message: message.type == "error" and "status of 4" not in message.text and faults.append(message.text),
+    )
     page.on("pageerror", faults.append)
     page.on("request", lambda request: request.url.startswith(server.url) or faults.append(request.url))
     yield page

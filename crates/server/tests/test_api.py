@@ -74,7 +74,9 @@ def test_other_sites_get_nothing(server):
     assert "default-src 'none'" in server.get("/").headers["content-security-policy"]
 
 
-@pytest.mark.parametrize("path", ["..%2Fsecret.txt", "%2E%2E/secret.txt", "way%20out/secret.txt", "way%20out.txt", "%2Fetc%2Fpasswd"])
+@pytest.mark.parametrize(
+    "path", ["..%2Fsecret.txt", "%2E%2E/secret.txt", "way%20out/secret.txt", "way%20out.txt", "%2Fetc%2Fpasswd"]
+)
 def test_no_path_or_link_leads_out_of_the_folder(server, path):
     response = server.get(f"/browse/{path}")
     assert response.status_code == 404 and "swordfish" not in response.text
@@ -102,7 +104,10 @@ def test_uploads_are_bounded_and_leave_nothing(tmp_path):
     with serve("--max-upload", "1", "--upload-timeout", "1", env={**os.environ, "TMPDIR": str(tmp_path)}) as server:
         large = b"x" * 2_000_000
         assert server.put("/api/text", content=large).status_code == 413
-        assert server.put("/api/text", content=gzip.compress(large), headers={"content-encoding": "gzip"}).status_code == 413
+        assert (
+            server.put("/api/text", content=gzip.compress(large), headers={"content-encoding": "gzip"}).status_code
+            == 413
+        )
         assert server.put("/tika", content=large).status_code == 422
         assert server.put("/api/text", content=large[:900_000]).status_code == 200
         with start_upload(server) as slow:

@@ -60,7 +60,9 @@ def test_files_are_read_and_scanned_from_the_page(page):
 
 def test_a_file_can_be_dropped_on_any_page(page):
     page.goto("/")
-    transfer = page.evaluate_handle("() => { const t = new DataTransfer(); t.items.add(new File(['dropped words'], 'a.txt')); return t }")
+    transfer = page.evaluate_handle(
+        "() => { const t = new DataTransfer(); t.items.add(new File(['dropped words'], 'a.txt')); return t }"
+    )
     page.dispatch_event("main", "drop", {"dataTransfer": transfer})
     expect(page.locator("#uploads .text")).to_contain_text("dropped words")
 

@@ -67,7 +67,9 @@ def test_dovecot(server):
 
 def test_solr_gets_well_formed_xhtml_with_the_metadata_first(server):
     for content in [REPORT, BUNDLE, b"", f"{NASTY} \x1b \ufffe ]]> {'padding ' * 20}".encode()]:
-        head, body = ElementTree.fromstring(server.put("/tika", content=content, headers={"accept": "text/xml"}).content)
+        head, body = ElementTree.fromstring(
+            server.put("/tika", content=content, headers={"accept": "text/xml"}).content
+        )
         assert "Content-Type" in {meta.get("name") for meta in head.iter(f"{XHTML}meta")}
         assert not list(body.iter(f"{XHTML}img"))
     documents = server.put("/rmeta", content=BUNDLE).json()

@@ -1,9 +1,9 @@
 //! Options, warm workers, and the calls that read a document.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use sieva_core::{Limits, Request, Result};
+use sieva_core::{Error, Limits, Request, Result};
 use sieva_host::{Job, Pool, Runner};
 use sieva_registry::Registry;
 
@@ -21,10 +21,23 @@ pub struct Options {
     pub passwords: Vec<String>,
     /// The text of a [configuration file](crate::Config).
     pub config: String,
+    /// The folder that the paths of plug-ins in the configuration start from.
+    pub config_folder: PathBuf,
     /// Leave out hidden text.
     pub exclude_hidden: bool,
     /// Bring in tracked deletions.
     pub include_deleted: bool,
+}
+
+impl Options {
+    /// Takes the configuration from a file.
+    pub fn read_config(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let read = std::path::absolute(path).and_then(|full| Ok((std::fs::read_to_string(&full)?, full)));
+        let (text, full) = read.map_err(|error| Error::setup(format!("{}: {error}", path.display())))?;
+        (self.config, self.config_folder) = (text, full.parent().unwrap_or(&full).into());
+        Ok(())
+    }
 }
 
 /// Where filters run.
@@ -45,21 +58,26 @@ pub enum Isolation {
 pub struct Engine {
     options: Arc<Options>,
     pool: Arc<Pool>,
+    registry: Arc<Registry>,
 }
 
 impl Engine {
     /// An engine with these options. Workers start as they are needed. If they cannot be confined, reading fails with
     /// [`ErrorKind::Setup`](crate::ErrorKind::Setup); it never goes on without isolation.
     pub fn new(options: Options) -> Result<Self> {
-        // A fault in the configuration is reported now, and not when the first worker starts.
-        worker::configured_registry(&options.config)?;
-        let process = |program| Runner::Process { program, setup: options.config.clone().into() };
+        let registry = worker::configured_registry(&options.config, &options.config_folder, false)?;
+        let process =
+            |program| Runner::Process { program, setup: worker::setup(&options.config, &options.config_folder) };
         let runner = match &options.isolation {
             Isolation::Worker => process(worker::find_program()?),
             Isolation::Program(program) => process(program.clone()),
-            Isolation::None => Runner::Thread(Arc::new(Tasks::new(&options.config)?)),
+            Isolation::None => Runner::Thread(Arc::new(Tasks::new(registry.clone()))),
         };
-        Ok(Self { pool: Pool::new(runner, options.limits.clone()).into(), options: options.into() })
+        Ok(Self {
+            pool: Pool::new(runner, options.limits.clone()).into(),
+            options: options.into(),
+            registry: registry.into(),
+        })
     }
 
     /// An engine that shares this one's workers and reads with other passwords, depth, time limits or choice of text.
@@ -68,13 +86,13 @@ impl Engine {
         let mut options = Options::clone(&self.options);
         change(&mut options);
         options.limits.memory = self.options.limits.memory;
-        Self { options: options.into(), pool: self.pool.clone() }
+        Self { options: options.into(), ..self.clone() }
     }
 
     /// An engine with the same options, whose workers have seen no other document and end with it. A server takes one
     /// for each request, so that a document that takes over its worker can never watch another user's.
     pub fn with_own_workers(&self) -> Self {
-        Self { options: self.options.clone(), pool: self.pool.private().into() }
+        Self { pool: self.pool.private().into(), ..self.clone() }
     }
 
     /// The options in force.
@@ -83,8 +101,8 @@ impl Engine {
     }
 
     /// This program's registry, as the configuration changes it.
-    pub fn registry(&self) -> Result<Registry> {
-        worker::configured_registry(&self.options.config)
+    pub fn registry(&self) -> &Registry {
+        &self.registry
     }
 
     /// The text and the properties, with a record for each embedded document. A document that cannot be read is no

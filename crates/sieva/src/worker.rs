@@ -1,12 +1,13 @@
 //! What runs in a worker, and which program that is.
 
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 use sieva_core::{Dispatch, Error, Input, Result, Sink};
 use sieva_host::Service;
+use sieva_plugin::Plugin;
 use sieva_registry::{Config, Registry};
 
 /// The registry given to [`worker_main`]. That it is set shows that this program can be a worker.
@@ -18,13 +19,31 @@ static OWN_REGISTRY: OnceLock<Registry> = OnceLock::new();
 /// [`Engine`](crate::Engine) of this process uses `registry`.
 pub fn worker_main(registry: Registry) {
     OWN_REGISTRY.get_or_init(|| registry);
-    sieva_host::serve_if_worker(|setup| Tasks::new(&String::from_utf8_lossy(setup)).map_err(|error| error.to_string()));
+    sieva_host::serve_if_worker(|setup| {
+        let (config, folder): (&str, &str) = postcard::from_bytes(setup).map_err(|error| error.to_string())?;
+        configured_registry(config, folder.as_ref(), true).map(Tasks::new).map_err(|error| error.to_string())
+    });
 }
 
-/// This program's registry, changed by the text of a configuration file.
-pub(crate) fn configured_registry(config: &str) -> Result<Registry> {
+/// What [`worker_main`] makes its registry from.
+pub(crate) fn setup(config: &str, folder: &Path) -> Vec<u8> {
+    postcard::to_stdvec(&(config, folder.to_string_lossy())).expect("two strings")
+}
+
+/// This program's registry, changed by the text of a configuration file in `folder`. Only a worker loads plug-ins.
+pub(crate) fn configured_registry(config: &str, folder: &Path, in_worker: bool) -> Result<Registry> {
     let registry = OWN_REGISTRY.get().cloned().unwrap_or_else(Registry::builtin);
-    if config.is_empty() { Ok(registry) } else { registry.configure(&Config::parse(config)?) }
+    if config.is_empty() {
+        return Ok(registry);
+    }
+    let config = Config::parse(config)?;
+    let mut plugins = config.plugins.iter().map(|plugin| Plugin::new(plugin, folder)).collect::<Result<Vec<_>>>()?;
+    if in_worker && !plugins.is_empty() {
+        let libraries: Vec<_> = plugins.iter().flat_map(Plugin::libraries).map(PathBuf::as_path).collect();
+        sieva_host::confine_for_loading(&libraries).map_err(Error::setup)?;
+        plugins.iter_mut().try_for_each(Plugin::load)?;
+    }
+    plugins.into_iter().rev().fold(registry, Registry::register).configure(&config)
 }
 
 /// This program if it can be a worker, or else a `sieva` executable.
@@ -74,8 +93,8 @@ pub(crate) struct Tasks {
 }
 
 impl Tasks {
-    pub(crate) fn new(config: &str) -> Result<Self> {
-        Ok(Self { registry: configured_registry(config)? })
+    pub(crate) fn new(registry: Registry) -> Self {
+        Self { registry }
     }
 }
 

@@ -32,7 +32,7 @@ impl Filters {
             }
         } else {
             writeln!(out, "{:18} {:72} EXTENSIONS", "FILTER", "MEDIA TYPE")?;
-            for ((filter, media_type), extensions) in table(&engine.registry()?) {
+            for ((filter, media_type), extensions) in table(engine.registry()) {
                 writeln!(
                     out,
                     "{}",

@@ -5,7 +5,8 @@
 //!   dies with the host.
 //! - `Forker`, state that lets `spawn` start many short-lived workers cheaply. It may be empty.
 //! - `Link`, the worker's end: `open`, `receive`, and a [`Transport`](sieva_core::frame::Transport).
-//! - `confine`, which takes away everything else.
+//! - `confine`, which takes away everything else, and `confine_for_loading`, which may come first and still lets
+//!   libraries be loaded.
 //! - `map`, a read-only mapping of a file, and `memory_file`, an unnamed file kept in memory.
 
 use std::sync::atomic::AtomicU64;
@@ -14,6 +15,8 @@ use sieva_core::frame::STAGING_SIZE;
 
 #[cfg(unix)]
 mod unix;
+#[cfg(unix)]
+pub use unix::confine_for_loading;
 #[cfg(unix)]
 pub(crate) use unix::{Forker, Link, Process, confine, map, memory_file};
 

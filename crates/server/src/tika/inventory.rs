@@ -2,19 +2,16 @@
 
 use axum::extract::State;
 use axum::http::header;
-use axum::response::IntoResponse;
 use axum::routing::get;
 use serde_json::{Value, json};
 use sieva::Registry;
 
-use crate::problem::Problem;
 use crate::{AppState, Router};
 
 pub(super) fn routes() -> Router {
     let route = |describe: fn(&Registry) -> Value| {
         get(move |State(app): AppState| async move {
-            let description = describe(&app.engine.registry()?).to_string();
-            Ok::<_, Problem>(([(header::CONTENT_TYPE, crate::api::JSON)], description).into_response())
+            ([(header::CONTENT_TYPE, crate::api::JSON)], describe(app.engine.registry()).to_string())
         })
     };
     Router::new()

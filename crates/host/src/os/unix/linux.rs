@@ -6,8 +6,12 @@ use std::error::Error;
 use std::fs::File;
 use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd};
+use std::path::Path;
 
-use landlock::{ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, Scope};
+use landlock::{
+    ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus, Scope,
+    path_beneath_rules,
+};
 use rustix::fs::{MemfdFlags, SealFlags};
 use rustix::net::SendFlags;
 use rustix::process::{DumpableBehavior, Resource, Rlimit};
@@ -46,6 +50,17 @@ const ALLOWED: &[libc::c_long] = &[
     libc::SYS_restart_syscall,
     libc::SYS_exit,
     libc::SYS_exit_group,
+];
+
+/// What the dynamic loader needs besides, and then what the final confinement does.
+const FOR_LOADING: &[libc::c_long] = &[
+    libc::SYS_mmap,
+    libc::SYS_mprotect,
+    libc::SYS_newfstatat,
+    libc::SYS_prctl,
+    libc::SYS_seccomp,
+    libc::SYS_landlock_create_ruleset,
+    libc::SYS_landlock_restrict_self,
 ];
 
 pub(crate) fn memory_file() -> io::Result<File> {
@@ -94,8 +109,19 @@ pub(super) fn die_when_closed(pipe: BorrowedFd<'_>) -> io::Result<()> {
 pub(crate) fn confine(limits: &Limits) -> Result<(), String> {
     keep_freed_memory();
     limit_resources(limits).map_err(|error| format!("cannot limit the worker's resources: {error}"))?;
-    deny_paths().map_err(|error| format!("cannot apply Landlock: {error}"))?;
-    allow_only_listed_calls().map_err(|error| format!("cannot apply the seccomp filter: {error}"))
+    allow_only_paths(&[]).map_err(|error| format!("cannot apply Landlock: {error}"))?;
+    allow_only_listed_calls(false).map_err(|error| format!("cannot apply the seccomp filter: {error}"))
+}
+
+/// Confines this worker as far as still lets it load `libraries`, whose code runs as they load: it can read them and the
+/// system's libraries, and nothing else. Seccomp cannot tell paths apart, so this needs Landlock.
+pub fn confine_for_loading(libraries: &[&Path]) -> Result<(), String> {
+    let system = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache"].map(Path::new);
+    match allow_only_paths(&[libraries, &system].concat()) {
+        Ok(RulesetStatus::NotEnforced) => Err("plug-ins need a kernel with Landlock (Linux 5.13 or later)".into()),
+        Ok(_) => allow_only_listed_calls(true).map_err(|error| format!("cannot apply the seccomp filter: {error}")),
+        Err(error) => Err(format!("cannot apply Landlock: {error}")),
+    }
 }
 
 /// By default glibc returns freed memory at once, and the next document pays a page fault for every page of it.
@@ -121,14 +147,15 @@ fn limit_resources(limits: &Limits) -> io::Result<()> {
 }
 
 /// A second wall behind seccomp. On a kernel without Landlock this does nothing.
-fn deny_paths() -> Result<(), Box<dyn Error>> {
+fn allow_only_paths(readable: &[&Path]) -> Result<RulesetStatus, Box<dyn Error>> {
     let abi = ABI::V6;
     let rules = Ruleset::default().handle_access(AccessFs::from_all(abi))?.handle_access(AccessNet::from_all(abi))?;
-    rules.scope(Scope::from_all(abi))?.create()?.restrict_self()?;
-    Ok(())
+    let rules =
+        rules.scope(Scope::from_all(abi))?.create()?.add_rules(path_beneath_rules(readable, AccessFs::ReadFile))?;
+    Ok(rules.restrict_self()?.ruleset)
 }
 
-fn allow_only_listed_calls() -> Result<(), Box<dyn Error>> {
+fn allow_only_listed_calls(for_loading: bool) -> Result<(), Box<dyn Error>> {
     use SeccompCmpOp::{Eq, Gt, MaskedEq};
     let when =
         |index, operator, value: i32| SeccompCondition::new(index, SeccompCmpArgLen::Dword, operator, value as u64);
@@ -148,6 +175,12 @@ fn allow_only_listed_calls() -> Result<(), Box<dyn Error>> {
     let mut rules: BTreeMap<_, _> = ALLOWED.iter().map(|&call| (call, Vec::new())).collect();
     for (call, conditions) in conditional {
         rules.insert(call, vec![SeccompRule::new(conditions)?]);
+    }
+    if for_loading {
+        rules.extend(FOR_LOADING.iter().map(|&call| (call, Vec::new())));
+        let read_only = when(2, MaskedEq((libc::O_ACCMODE | libc::O_CREAT | libc::O_TRUNC) as u64), libc::O_RDONLY)?;
+        rules.insert(libc::SYS_openat, vec![SeccompRule::new(vec![read_only])?]);
+        rules.insert(libc::SYS_prlimit64, vec![SeccompRule::new(vec![when(0, Eq, 0)?])?]);
     }
     let refuse = SeccompAction::Errno(libc::EPERM as u32);
     let filter = SeccompFilter::new(rules, refuse, SeccompAction::Allow, std::env::consts::ARCH.try_into()?)?;

@@ -15,6 +15,7 @@ pub(crate) use link::Link;
 #[cfg(target_os = "linux")]
 use linux as system;
 pub(crate) use process::Process;
+pub use system::confine_for_loading;
 pub(crate) use system::{confine, memory_file};
 
 /// The first `length` bytes of `file`, mapped.

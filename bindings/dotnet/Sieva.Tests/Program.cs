@@ -1,0 +1,65 @@
+// The package as its users get it. A test framework would be one more package, so this is a plain program.
+using System.Runtime.CompilerServices;
+using System.Text;
+using Sieva;
+
+var report = Path.Combine(args[0], "report.docx");
+int passed = 0, failed = 0;
+
+var document = Loader.Extract(report);
+Expect(document is { Status: Status.Ok, Filter: "docx" } && document.Text.Contains("Die Äpfel"));
+Expect(document.Properties["System.Author"] is string[] { Length: 1 } && (string)document.Custom["project"] == "Orchard");
+Expect(Loader.GetProperties(report)["System.Document.DateCreated"].Equals(new DateTimeOffset(2027, 1, 2, 9, 0, 0, TimeSpan.Zero)));
+Expect(Loader.GetContent(File.ReadAllBytes(report)) == document.Text);
+Expect(Loader.GetChunks(report).Any(chunk => chunk is { Locale: "de-DE", Lcid: 1031, Role: "body" }));
+Expect(Loader.GetChunks(report, InitOptions.None, "System.Title").Single().Value is "Orchard report");
+Expect(Loader.GetChunks(Path.Combine(args[0], "budget.xlsx")).Any(chunk => chunk.Location is { Sheet: "Costs", Cell: "A1" }));
+
+using (var reader = new FilterReader(Source.FromStream(new MemoryStream(Encoding.UTF8.GetBytes("one 𝄞\ntwo")))))
+{
+    Expect(reader.Peek() == 'o' && reader.ReadLine() == "one 𝄞" && reader.ReadToEnd() == "two" && reader.Read() == -1);
+}
+
+Expect(Loader.Extract("missing") is { Status: Status.Unreadable, Warnings.Count: 1 });
+Expect(Throws<SievaException>(() => Loader.GetContent("missing")) && Throws<SievaException>(() => Loader.GetProperties("missing")));
+Expect(Enumerable.Range(0, 400).AsParallel().WithDegreeOfParallelism(8).All(n => Loader.GetContent(Encoding.UTF8.GetBytes($"text {n}")) == $"text {n}"));
+
+var engine = new Engine(new Options { ExcludeHidden = true, Timeout = TimeSpan.FromSeconds(20.5) });
+Expect(!engine.GetContent(report).Contains("top secret"));
+engine.Dispose();
+Expect(Throws<ObjectDisposedException>(() => engine.Extract(report)));
+
+var folder = Directory.CreateTempSubdirectory();
+using (var editor = new PropertyEditor(report, readOnly: true))
+{
+    editor.Set("System.Title", "Урожай");
+    editor.SetCustom("Due", DateTimeOffset.UnixEpoch);
+    editor.SetCustom("Project", null);
+    Expect(editor.Scrub().Contains("System.Author") && Throws<ArgumentException>(() => editor.Set("System.Size", "1")));
+    Expect(Throws<SievaException>(() => editor.Save()) && !editor.Save(Path.Combine(folder.FullName, "copy.docx")));
+}
+var copy = Loader.Extract(Path.Combine(folder.FullName, "copy.docx"));
+Expect(copy.Properties["System.Title"] is "Урожай" && copy.Custom.Values.Single().Equals(DateTimeOffset.UnixEpoch));
+folder.Delete(recursive: true);
+
+Console.WriteLine($"dotnet: {passed} passed, {failed} failed");
+return failed;
+
+void Expect(bool holds, [CallerArgumentExpression(nameof(holds))] string claim = "")
+{
+    (passed, failed) = holds ? (passed + 1, failed) : (passed, failed + 1);
+    Console.Write(holds ? "" : $"failed: {claim}\n");
+}
+
+static bool Throws<T>(Action action) where T : Exception
+{
+    try
+    {
+        action();
+        return false;
+    }
+    catch (T)
+    {
+        return true;
+    }
+}

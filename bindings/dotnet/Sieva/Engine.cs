@@ -1,0 +1,162 @@
+using System.Globalization;
+
+namespace Sieva;
+
+/// <summary>How an <see cref="Engine"/> reads. Null means the default.</summary>
+public sealed record Options
+{
+    /// <summary>Passwords to try.</summary>
+    public IReadOnlyList<string> Passwords { get; init; } = [];
+
+    /// <summary>Levels of embedded documents.</summary>
+    public int? MaxDepth { get; init; }
+
+    /// <summary>The time for each file.</summary>
+    public TimeSpan? Timeout { get; init; }
+
+    /// <summary>Bytes of memory for each worker.</summary>
+    public long? MemoryLimit { get; init; }
+
+    /// <summary>The path of a configuration file.</summary>
+    public string? Config { get; init; }
+
+    /// <summary>Leave out hidden text.</summary>
+    public bool ExcludeHidden { get; init; }
+
+    /// <summary>Bring in tracked deletions.</summary>
+    public bool IncludeDeleted { get; init; }
+
+    /// <summary>False runs filters in this process, unconfined.</summary>
+    public bool Isolation { get; init; } = true;
+
+    internal string?[] ToNative()
+    {
+        (string Name, object? Value)[] options =
+        [
+            .. Passwords.Select(password => ("password", (object?)password)), ("max_depth", MaxDepth),
+            ("timeout", Timeout?.TotalSeconds), ("memory_limit", MemoryLimit), ("config", Config),
+            ("exclude_hidden", ExcludeHidden), ("include_deleted", IncludeDeleted), ("isolation", Isolation),
+        ];
+        return [.. options.Where(option => option.Value != null).Select(option => $"{option.Name}={Written(option.Value!)}"), null];
+    }
+
+    internal static string Written(object value) =>
+        Native.Whole(value is bool flag ? (flag ? "true" : "false") : Convert.ToString(value, CultureInfo.InvariantCulture)!);
+}
+
+/// <summary>A document to read: a path, bytes, or a stream. Strings and byte arrays convert to it.</summary>
+public sealed class Source
+{
+    private Source(Func<Native.DocumentHandle> open) => Open = open;
+
+    internal Func<Native.DocumentHandle> Open { get; }
+
+    /// <summary>A file.</summary>
+    public static Source FromPath(string path) => new(() =>
+    {
+        Native.Check(Native.sieva_document_open(Native.Whole(path), out var document));
+        return document;
+    });
+
+    /// <summary>Bytes, with a name whose extension counts when the content does not decide the format.</summary>
+    public static Source FromBytes(ReadOnlyMemory<byte> bytes, string? name = null) => new(() =>
+    {
+        Native.Check(Native.sieva_document_from_bytes(bytes.Span, (nuint)bytes.Length, name, out var document));
+        return document;
+    });
+
+    /// <summary>The rest of a stream, which is read into memory now.</summary>
+    public static Source FromStream(Stream stream, string? name = null)
+    {
+        using var copy = new MemoryStream();
+        stream.CopyTo(copy);
+        return FromBytes(copy.GetBuffer().AsMemory(0, (int)copy.Length), name);
+    }
+
+    /// <inheritdoc cref="FromPath"/>
+    public static implicit operator Source(string path) => FromPath(path);
+
+    /// <inheritdoc cref="FromBytes"/>
+    public static implicit operator Source(byte[] bytes) => FromBytes(bytes);
+}
+
+/// <summary>Options and warm workers. Any number of threads may use one at once.</summary>
+public sealed class Engine : IDisposable
+{
+    /// <summary>Makes an engine. Its workers start as they are needed.</summary>
+    public Engine(Options? options = null)
+    {
+        Native.MakeWorkerExecutable();
+        Native.Check(Native.sieva_engine_new((options ?? new()).ToNative(), out var handle));
+        Handle = handle;
+    }
+
+    internal Native.EngineHandle Handle { get; }
+
+    /// <summary>The text, properties and embedded documents. A file that cannot be read is no error: see its status.</summary>
+    public Document Extract(Source source) => Read(source, withText: 1);
+
+    /// <summary>The properties by canonical name, and the custom ones as custom:NAME, without reading the body.</summary>
+    /// <exception cref="SievaException">The file cannot be read.</exception>
+    public IReadOnlyDictionary<string, object> GetProperties(Source source)
+    {
+        var document = Read(source, withText: 0);
+        if (document.Status is not (Status.Ok or Status.Partial or Status.Unsupported))
+        {
+            var code = document.Status == Status.Encrypted ? 0x8004170B : 0x80041703;
+            throw new SievaException(document.Warnings[^1].Message, unchecked((int)code));
+        }
+        // The prefix keeps a document from forging a canonical name.
+        return document.Properties.Concat(document.Custom.Select(each => KeyValuePair.Create($"custom:{each.Key}", each.Value))).ToDictionary();
+    }
+
+    /// <summary>The text, with that of embedded documents in place.</summary>
+    /// <exception cref="SievaException">The status is neither ok nor partial.</exception>
+    public string GetContent(Source source)
+    {
+        using var reader = new FilterReader(source, this);
+        return reader.ReadToEnd();
+    }
+
+    /// <summary>The chunks, as they are read. With attributes, such as System.Title, only those are given.</summary>
+    /// <exception cref="SievaException">After the last chunk, if the status is neither ok nor partial.</exception>
+    public IEnumerable<Chunk> GetChunks(Source source, InitOptions flags = InitOptions.ApplyIndexAttributes, params string[] attributes)
+    {
+        using var session = new Session(this, source, flags, attributes);
+        while (session.ReadChunk() is { } chunk)
+        {
+            yield return chunk;
+        }
+    }
+
+    /// <summary>Ends the workers, once the readers and editors that use them are disposed too.</summary>
+    public void Dispose() => Handle.Dispose();
+
+    private Document Read(Source source, byte withText)
+    {
+        using var document = source.Open();
+        Native.Check(Native.sieva_extract(Handle, document, withText, out var record));
+        return record.Take();
+    }
+}
+
+/// <summary>One call for each need, on a shared <see cref="Engine"/> with default options.</summary>
+public static class Loader
+{
+    private static readonly Lazy<Engine> Shared = new(() => new Engine());
+
+    internal static Engine Engine => Shared.Value;
+
+    /// <inheritdoc cref="Engine.Extract"/>
+    public static Document Extract(Source source) => Engine.Extract(source);
+
+    /// <inheritdoc cref="Engine.GetContent"/>
+    public static string GetContent(Source source) => Engine.GetContent(source);
+
+    /// <inheritdoc cref="Engine.GetProperties"/>
+    public static IReadOnlyDictionary<string, object> GetProperties(Source source) => Engine.GetProperties(source);
+
+    /// <inheritdoc cref="Engine.GetChunks"/>
+    public static IEnumerable<Chunk> GetChunks(Source source, InitOptions flags = InitOptions.ApplyIndexAttributes, params string[] attributes) =>
+        Engine.GetChunks(source, flags, attributes);
+}

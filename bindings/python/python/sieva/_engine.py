@@ -1,0 +1,155 @@
+"""The functions that read documents."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+from typing import IO, TYPE_CHECKING, Any, TypedDict
+
+from sieva import _native
+from sieva._editor import Editor
+from sieva._types import Chunk, Document, ScanReport
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+EXECUTABLE = os.path.join(os.path.dirname(__file__), "bin", "sieva.exe" if sys.platform == "win32" else "sieva")
+
+Source = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
+"""A path, the bytes of a document, or a binary file object, which is read from where it stands to its end."""
+
+
+class Options(TypedDict, total=False):
+    """The keywords that every function takes."""
+
+    password: str | Sequence[str]
+    max_depth: int
+    """Levels of embedded documents. The default is 16."""
+    timeout: float
+    """Seconds for each file."""
+    memory_limit: int
+    """Bytes for each worker. The default is 100 MB."""
+    exclude_hidden: bool
+    include_deleted: bool
+    isolation: bool
+    """False runs filters in this process, unconfined."""
+    config: str | os.PathLike[str]
+
+
+_DEFAULTS = {"max_depth": 16, "exclude_hidden": False, "include_deleted": False, "isolation": True}
+
+
+def _listed(items: str | Iterable[str]) -> list[str]:
+    return [items] if isinstance(items, str) else list(items)
+
+
+@lru_cache(maxsize=8)
+def _engine_for(*options: tuple[str, Any]) -> _native.Engine:
+    settings = dict.fromkeys(Options.__annotations__) | _DEFAULTS | dict(options)
+    if unknown := settings.keys() - Options.__annotations__.keys():
+        raise TypeError(f"unknown option {min(unknown)!r}")
+    worker = EXECUTABLE if os.path.exists(EXECUTABLE) else None
+    return _native.Engine(settings | {"worker": worker, "passwords": _listed(settings["password"] or ())})
+
+
+def _engine(options: Options) -> _native.Engine:
+    """Calls with equal options share warm workers."""
+    return _engine_for(*((name, tuple(value) if isinstance(value, list) else value) for name, value in options.items()))
+
+
+def _source(source: Source, name: str | None) -> tuple[str | bytes, str | None]:
+    if isinstance(source, str | os.PathLike):
+        return os.fsdecode(source), name
+    if isinstance(source, bytes | bytearray | memoryview):
+        return bytes(source), name
+    content, own_name = source.read(), getattr(source, "name", None)
+    if not isinstance(content, bytes):
+        raise TypeError("a file object must be opened in binary mode")
+    return content, name or (own_name if isinstance(own_name, str) and own_name.isprintable() else None)
+
+
+def extract(source: Source, *, name: str | None = None, **options: Unpack[Options]) -> Document:
+    """The text, the properties and the embedded documents. A file that cannot be read is no error: see `status`."""
+    return _engine(options).extract(_source(source, name), True)
+
+
+def properties(source: Source, *, name: str | None = None, **options: Unpack[Options]) -> Document:
+    """Like `extract`, without reading the body."""
+    return _engine(options).extract(_source(source, name), False)
+
+
+def text(source: Source, *, name: str | None = None, **options: Unpack[Options]) -> str:
+    """The text, with that of embedded documents in place. Raises `Error` unless the status is ok or partial."""
+    return _engine(options).render(_source(source, name), False)
+
+
+def markdown(source: Source, *, name: str | None = None, **options: Unpack[Options]) -> str:
+    """Like `text`, with headings, lists and tables as Markdown."""
+    return _engine(options).render(_source(source, name), True)
+
+
+def chunks(
+    source: Source,
+    *,
+    name: str | None = None,
+    flags: str | int | None = None,
+    attributes: Iterable[str] = (),
+    **options: Unpack[Options],
+) -> Iterator[Chunk]:
+    """The chunks, as they are read. `flags` and `attributes` are those of `sieva chunks`.
+
+    Raises `Error` after the last one, unless the status is ok or partial.
+    """
+    return _engine(options).chunks(_source(source, name), None if flags is None else str(flags), _listed(attributes))
+
+
+def extract_many(
+    sources: Iterable[Source], *, jobs: int | None = None, **options: Unpack[Options]
+) -> Iterator[Document]:
+    """`extract` for each source, in order, on `jobs` threads. Only a few more than that are held at once."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    if isinstance(sources, str | bytes):
+        raise TypeError("extract_many takes several sources; use extract for one")
+    engine, jobs = _engine(options), jobs or os.cpu_count() or 1
+    pool = ThreadPoolExecutor(jobs, "sieva")
+    try:
+        started = (pool.submit(engine.extract, _source(source, None), True) for source in sources)
+        pending = deque(islice(started, 4 * jobs))
+        while pending:
+            yield pending.popleft().result()
+            pending.extend(islice(started, 1))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+class Rules:
+    """What `scan` looks for, compiled once. The arguments are those of `sieva scan`; `toml` is a file's text."""
+
+    def __init__(
+        self,
+        *,
+        phrases: Iterable[str] = (),
+        words: Iterable[str] = (),
+        regex: Iterable[str] = (),
+        where: Iterable[str] = (),
+        toml: str = "",
+    ) -> None:
+        self._scanner = _native.Scanner(_listed(phrases), _listed(words), _listed(regex), _listed(where), toml)
+
+
+def scan(
+    source: Source, rules: Rules | Iterable[str], *, name: str | None = None, **options: Unpack[Options]
+) -> ScanReport:
+    """Looks for `rules`, or for a list of phrases, also in hidden and deleted text, properties and attachments."""
+    rules = rules if isinstance(rules, Rules) else Rules(phrases=rules)
+    return _engine(options).scan(_source(source, name), rules._scanner)
+
+
+def edit(path: str | os.PathLike[str], *, read_only: bool = False, **options: Unpack[Options]) -> Editor:
+    """Opens a file to change its properties."""
+    return Editor(_native.Editor(_engine(options), path, read_only))

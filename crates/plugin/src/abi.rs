@@ -1,0 +1,63 @@
+//! `sieva_plugin.h`, in Rust. Each table gives the meaning of the header's numbers, by position.
+
+use std::borrow::Cow;
+use std::ffi::{CStr, c_char, c_void};
+
+use sieva_core::{ErrorKind, Gap, Role, ValueType, Visibility};
+
+/// `SIEVA_PLUGIN_VERSION`.
+pub const VERSION: u32 = 1;
+
+/// `SievaHost`.
+#[repr(C)]
+#[expect(missing_docs, reason = "the header documents the fields")]
+pub struct Host {
+    pub private_state: *mut c_void,
+    pub name: *const c_char,
+    pub size: u64,
+    pub passwords: *const *const c_char,
+    pub wants_text: i32,
+    pub read_at: unsafe extern "C" fn(&Host, u64, *mut u8, usize) -> i64,
+    pub text: unsafe extern "C" fn(&Host, *const u8, usize) -> i32,
+    pub gap: unsafe extern "C" fn(&Host, u32),
+    pub style: unsafe extern "C" fn(&Host, *const c_char, u32, u32, u32),
+    pub section: unsafe extern "C" fn(&Host, u32, u32, *const c_char),
+    pub cell: unsafe extern "C" fn(&Host, u32, u32),
+    pub end_table: unsafe extern "C" fn(&Host),
+    pub property: unsafe extern "C" fn(&Host, *const c_char, *const c_char),
+    pub custom_property: unsafe extern "C" fn(&Host, *const c_char, u32, *const c_char),
+    pub warn: unsafe extern "C" fn(&Host, u32, *const c_char),
+    pub embed: unsafe extern "C" fn(&Host, *const c_char, *const u8, usize) -> i32,
+}
+
+/// From 1, since 0 is success.
+pub(crate) const FAILURES: [ErrorKind; 5] =
+    [ErrorKind::Damaged, ErrorKind::Unsupported, ErrorKind::Encrypted, ErrorKind::WrongFormat, ErrorKind::Limit];
+pub(crate) const GAPS: [Gap; 5] = [Gap::None, Gap::Word, Gap::Line, Gap::Paragraph, Gap::Chapter];
+pub(crate) const VISIBILITIES: [Visibility; 3] = [Visibility::Shown, Visibility::Hidden, Visibility::Deleted];
+pub(crate) const TYPES: [ValueType; 5] =
+    [ValueType::Text, ValueType::U64, ValueType::Float, ValueType::Bool, ValueType::Date];
+
+pub(crate) fn roles(level: u8) -> [Role; 7] {
+    [Role::Body, Role::Heading(level), Role::ListItem(level), Role::Header, Role::Footer, Role::Note, Role::Comment]
+}
+
+/// What `number` stands for, or the first entry if it is out of range.
+pub(crate) fn meaning<T: Copy>(table: &[T], number: u32) -> T {
+    *table.get(number as usize).unwrap_or(&table[0])
+}
+
+pub(crate) fn number_of<T: PartialEq>(table: &[T], entry: T) -> u32 {
+    table.iter().position(|other| *other == entry).unwrap_or(0) as u32
+}
+
+/// # Safety
+/// `pointer` is null, which reads as empty, or a string that ends with NUL and outlives the result.
+pub(crate) unsafe fn string<'a>(pointer: *const c_char) -> Cow<'a, str> {
+    // SAFETY: the caller's promise.
+    if pointer.is_null() { "".into() } else { unsafe { CStr::from_ptr(pointer) }.to_string_lossy() }
+}
+
+pub(crate) fn c_string(text: &str) -> std::ffi::CString {
+    std::ffi::CString::new(text.replace('\0', "")).unwrap_or_default()
+}
