@@ -69,7 +69,7 @@ pub struct Indexer {
 impl Indexer {
     /// Opens the index, or makes it. `jobs` files will be read at once.
     pub fn open(store: &Store, engine: Engine, mut selection: Selection, jobs: usize) -> io::Result<Self> {
-        let (writer, registry, options) = (store.writer(jobs)?, engine.registry(), engine.options());
+        let (writer, registry, options) = (store.writer(jobs)?, engine.registry().clone(), engine.options());
         if let Store::Folder(folder) = store {
             selection.own_folder = Some(folder.canonicalize()?);
         }
