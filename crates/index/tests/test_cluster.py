@@ -122,3 +122,22 @@ def test_an_index_that_is_missing_or_another_programs_is_refused(library):
     assert "no such index" in sieva("search", "a", *library.store, code=1).stderr
     cluster("PUT", f"/{library.name}")
     assert "not sieva's" in library.index(code=1)
+
+
+def test_a_failed_request_leaves_its_files_to_be_read_again(library):
+    failures = [(500, {})]
+
+    def fail_once(request, body, forward):
+        return failures.pop() if "_bulk" in request.path and failures else forward(body)
+
+    library.write({f"{number}.txt": "marmalade " * 15_000 for number in range(20)})
+    with gateway(library, fail_once):
+        assert "HTTP 500" in library.index("--jobs", 8, code=1)
+    library.index()
+    assert len(library.hits("marmalade type:txt")) == 20
+
+
+def test_more_files_than_one_answer_holds_are_known(library):
+    library.write({f"{number}": "" for number in range(5001)})
+    library.index()
+    assert "0 added, 0 updated, 0 removed, 5001 unchanged" in library.index()

@@ -117,6 +117,7 @@ def test_a_phrase_is_found_across_the_parts_of_a_document(mixed):
         ("value8000", {"cell": "B8001"}, ["value8000"]),
         ("plum slope", {"slide": 2}, ["plums", "slope"]),
         ('"late frost" type:pdf', {"page": 1}, ["late frost"]),
+        ("sandwich from:ada", {}, ["sandwiches"]),
         ("pangolins", {"inner": ["in.zip", "deep.txt"]}, ["pangolin"]),
         ("图书馆", {}, ["图书馆"]),
         ("zebra size:>1", {}, ["zebra"]),
@@ -126,6 +127,7 @@ def test_a_phrase_is_found_across_the_parts_of_a_document(mixed):
 def test_a_hit_has_its_place_and_its_words(mixed, query, place, marked):
     [hit] = mixed.hits(query)
     assert hit["location"].items() >= {"inner": hit["inner"], **place}.items()
+    assert bool(hit["inner"]) == hit["path"].endswith((".mbox", ".zip"))
     assert [hit["snippet"][start:end] for start, end in hit["highlights"]] == marked
 
 

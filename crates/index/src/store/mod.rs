@@ -98,6 +98,7 @@ pub(crate) struct Entry<'a> {
 }
 
 pub(crate) trait Writer: Send + Sync {
+    /// Starts an update: drops what a failed one left pending, and tells the state of every file.
     fn known(&self, each: &mut dyn FnMut(FileState)) -> io::Result<()>;
 
     fn put(&self, entry: Entry<'_>) -> io::Result<()>;

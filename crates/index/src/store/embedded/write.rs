@@ -3,11 +3,12 @@
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError, RwLock};
 
 use tantivy::directory::MmapDirectory;
-use tantivy::indexer::{IndexWriterOptions, UserOperation};
-use tantivy::{Document, Index, IndexWriter, TantivyDocument, Term};
+use tantivy::indexer::{IndexWriterOptions, LogMergePolicy, UserOperation};
+use tantivy::{Document, Index, IndexWriter, TantivyDocument, TantivyError, Term};
 
 use super::{DATA, Fields, STATE, claim, read, schema};
 use crate::store::{Entry, FileState, Writer};
@@ -15,6 +16,8 @@ use crate::{about, lock};
 
 const MEMORY_PER_THREAD: usize = 40 << 20;
 const MOST_THREADS: usize = 8;
+/// A segment is rewritten once this share of it is deleted.
+const MOST_DELETED: f32 = 0.25;
 /// The bytes of parts that may wait for tantivy's threads. Its own queue is bounded only by their number.
 const MOST_QUEUED: usize = 8 << 20;
 
@@ -25,6 +28,8 @@ pub(crate) struct FolderWriter {
     threads: usize,
     /// Started by the first change, and ended with the update.
     writer: RwLock<Option<IndexWriter<Queued>>>,
+    /// A failed commit loses parts, so nothing more of that update may be stored.
+    has_failed: AtomicBool,
     queue: Arc<Queue>,
     _lock: File,
 }
@@ -35,7 +40,7 @@ impl FolderWriter {
         let directory = MmapDirectory::open(folder.join(DATA)).map_err(about(folder.display()))?;
         let index = Index::open_or_create(directory, schema).map_err(about(folder.display()))?;
         let (threads, writer, queue) = (jobs.clamp(1, MOST_THREADS), RwLock::default(), Arc::default());
-        Ok(Self { folder: folder.into(), index, fields, threads, writer, queue, _lock })
+        Ok(Self { folder: folder.into(), index, fields, threads, writer, has_failed: false.into(), queue, _lock })
     }
 
     fn run(&self, operations: Vec<UserOperation<Queued>>) -> tantivy::Result<()> {
@@ -45,10 +50,16 @@ impl FolderWriter {
         let mut slot = self.writer.write()?;
         let writer = match &mut *slot {
             Some(writer) => writer,
+            None if self.has_failed.load(Ordering::Relaxed) => {
+                return Err(TantivyError::SystemError("an earlier write failed".into()));
+            }
             none => {
                 let options = IndexWriterOptions::builder().num_worker_threads(self.threads).num_merge_threads(2);
                 let writer =
                     self.index.writer_with_options(options.memory_budget_per_thread(MEMORY_PER_THREAD).build())?;
+                let mut merging = LogMergePolicy::default();
+                merging.set_del_docs_ratio_before_merge(MOST_DELETED);
+                writer.set_merge_policy(Box::new(merging));
                 // A killed run leaves files whose names this one would use again.
                 writer.garbage_collect_files().wait()?;
                 none.insert(writer)
@@ -63,7 +74,11 @@ impl FolderWriter {
 
     fn commit(&self, is_last: bool) -> tantivy::Result<()> {
         let mut slot = self.writer.write()?;
-        slot.as_mut().map(IndexWriter::commit).transpose()?;
+        if let Some(Err(error)) = slot.as_mut().map(IndexWriter::commit) {
+            self.has_failed.store(true, Ordering::Relaxed);
+            *slot = None;
+            return Err(error);
+        }
         slot.take_if(|_| is_last).map_or(Ok(()), IndexWriter::wait_merging_threads)
     }
 
@@ -87,6 +102,8 @@ impl FolderWriter {
 
 impl Writer for FolderWriter {
     fn known(&self, each: &mut dyn FnMut(FileState)) -> io::Result<()> {
+        *self.writer.write().unwrap_or_else(PoisonError::into_inner) = None;
+        self.has_failed.store(false, Ordering::Relaxed);
         self.states(each).map_err(about(self.folder.display()))
     }
 

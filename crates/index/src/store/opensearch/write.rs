@@ -84,7 +84,11 @@ impl BulkWriter {
 
     fn flush(&self, batch: &mut Batch) -> io::Result<()> {
         let Batch { items, bytes, endings, refused } = batch;
-        self.send(std::mem::take(items), refused)?;
+        let files: Vec<_> = items.iter().map(|item| item.path.id()).collect();
+        self.send(std::mem::take(items), refused).inspect_err(|error| {
+            // Other threads may yet finish these files, which must not then count as stored.
+            refused.extend(files.into_iter().map(|file| (file, error.to_string())));
+        })?;
         items.extend(endings.drain(..).filter(|ending| !refused.contains_key(&ending.path.id())));
         *bytes = items.iter().map(|item| item.lines.len()).sum();
         Ok(())
@@ -143,6 +147,7 @@ impl BulkWriter {
 
 impl Writer for BulkWriter {
     fn known(&self, each: &mut dyn FnMut(FileState)) -> io::Result<()> {
+        *lock(&self.batch) = Batch::default();
         self.cluster.post("/_refresh", &Value::Null)?;
         let states = json!({"bool": {"must_not": {"exists": {"field": "document"}}}});
         let mut request = json!({"query": states, "size": STATES_PER_PAGE, "sort": ["file"], "_source": ["state"]});
