@@ -1,5 +1,6 @@
 //! Decompressors behind one reader, which counts their output and asks for the memory that their windows take.
 
+mod implode;
 mod lzw;
 
 use std::io::{self, BufRead, BufReader, Read};
@@ -34,6 +35,8 @@ pub enum Codec {
     Lzma,
     /// LZMA as ZIP frames it (APPNOTE 5.8.8), with the size that the directory gives.
     ZipLzma(u64),
+    /// With the flags and the size that a ZIP directory gives.
+    Implode(u16, u64),
     Zstd,
     Lz4,
     Compress,
@@ -56,6 +59,7 @@ impl Codec {
             Self::Bzip2 => Box::new(bzip2::bufread::BzDecoder::new(input)),
             Self::Lz4 => Box::new(lz4_flex::frame::FrameDecoder::new(input)),
             Self::Compress => Box::new(Only(lzw::Decoder::new(input)?)),
+            Self::Implode(flags, size) => Box::new(Only(implode::Decoder::new(input, flags)?.take(size))),
             Self::Zstd => return Zstd::open(input, context),
             Self::Xz => {
                 let window = xz_dictionary(input.fill_buf()?).unwrap_or_default();

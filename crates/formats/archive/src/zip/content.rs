@@ -15,7 +15,7 @@ const STRONG_ENCRYPTION: u16 = 1 << 6;
 
 pub fn open<'a>(archive: &Archive<'a>, entry: &Entry, context: &'a Context<'a>) -> Result<Box<dyn Read + 'a>> {
     let decode = |method, input: Packed<'a>, expected| {
-        let content = codec(method, entry.size)?.decode(input, context)?;
+        let content = codec(method, entry)?.decode(input, context)?;
         Ok(Checked { content, checksum: crc32fast::Hasher::new(), expected })
     };
     if !entry.is_encrypted() {
@@ -52,13 +52,14 @@ pub fn open<'a>(archive: &Archive<'a>, entry: &Entry, context: &'a Context<'a>) 
 }
 
 /// APPNOTE 4.4.5.
-fn codec(method: u16, size: u64) -> Result<Codec> {
+fn codec(method: u16, entry: &Entry) -> Result<Codec> {
     Ok(match method {
         0 => Codec::Stored,
+        6 => Codec::Implode(entry.flags, entry.size),
         8 => Codec::Deflate,
         9 => Codec::Deflate64,
         12 => Codec::Bzip2,
-        14 => Codec::ZipLzma(size),
+        14 => Codec::ZipLzma(entry.size),
         20 | 93 => Codec::Zstd,
         95 => Codec::Xz,
         _ => return Err(Error::unsupported(format!("ZIP compression method {method} is not supported"))),
