@@ -33,7 +33,7 @@ impl Filter for Xls {
 
     fn formats(&self) -> &[Format] {
         const {
-            &[Format::new("application/vnd.ms-excel", &["xls", "xlt", "xla", "xlw", "xlm", "xlc"])
+            &[Format::new("application/vnd.ms-excel", &["xls", "xlt", "xla", "xlw", "xlm", "xlc", "xlb"])
                 .signatures(&[
                     Signature::CompoundEntry(STREAMS[0]),
                     Signature::CompoundEntry(STREAMS[1]),
