@@ -15,9 +15,13 @@ pub(crate) static FAMILIES: &[&[&dyn Filter]] = &[
     sieva_visio::FILTERS,
     sieva_onenote::FILTERS,
     sieva_publisher::FILTERS,
+    sieva_publication::FILTERS,
     // Containers.
     sieva_compound::FILTERS,
     sieva_archive::FILTERS,
+    // Pictures and recordings, and then what is only recognised.
+    sieva_media::FILTERS,
+    sieva_named::FILTERS,
     // Text, whose marks are the weakest.
     sieva_markup::FILTERS,
     sieva_text::FILTERS,

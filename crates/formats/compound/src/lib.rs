@@ -95,7 +95,28 @@ impl Filter for Compound {
     }
 
     fn formats(&self) -> &[Format] {
-        const { &[Format::new("application/x-ole-storage", &[]).signatures(&[Signature::Magic(0, sieva_ole::MAGIC)])] }
+        use Signature::CompoundEntry as Has;
+        const ANY: Signature = Signature::Magic(0, sieva_ole::MAGIC);
+        const {
+            &[
+                Format::new("application/x-ole-storage", &[]).signatures(&[ANY]),
+                Format::new("application/vnd.ms-project", &["mpp", "mpt"]).signatures(&[
+                    Has("Props9"),
+                    Has("Props12"),
+                    Has("Props14"),
+                    ANY,
+                ]),
+                Format::new("application/vnd.ms-works", &[]).signatures(&[Has("MatOST"), Has("WksSSWorkBook")]),
+                Format::new("application/x-hwp-v5", &["hwp"]).signatures(&[Has("\u{5}HwpSummaryInformation")]),
+                Format::new("application/x-quattro-pro", &["qpw", "wb3"])
+                    .signatures(&[Has("NativeContent_MAIN"), Has("PerfectOffice_MAIN")]),
+                Format::new("application/vnd.stardivision.calc", &["sdc"]).signatures(&[Has("StarCalcDocument")]),
+                Format::new("application/vnd.stardivision.writer", &["sdw"]).signatures(&[Has("StarWriterDocument")]),
+                Format::new("application/vnd.stardivision.draw", &["sda", "sdd"])
+                    .signatures(&[Has("StarDrawDocument3")]),
+                Format::new("application/x-msi", &["msi", "msp"]).signatures(&[ANY]),
+            ]
+        }
     }
 
     fn extract(&self, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {

@@ -8,6 +8,8 @@ use crate::{document, engine};
 crate::tests![
     content_decides_and_names_break_ties,
     what_cannot_be_read_says_why,
+    what_no_filter_reads_is_named,
+    the_extensions_of_windows_filters_have_handlers,
     the_configuration_maps_overrides_and_disables,
     nesting_and_expansion_end_at_their_limits,
 ];
@@ -76,4 +78,29 @@ fn nesting_and_expansion_end_at_their_limits() {
     assert_eq!(status(engine(|_| {}), nested(17)), Status::Limit);
     assert_eq!(status(engine(|options| options.limits.depth = 0), nested(1)), Status::Partial);
     assert_eq!(status(engine(|options| options.limits.output = 0), zip([("a", vec![0; 4 << 20])])), Status::Limit);
+}
+
+fn what_no_filter_reads_is_named() {
+    let engine = engine(|_| {});
+    for (name, bytes, media_type) in [
+        ("._report.pdf", b"\0\x05\x16\x07\0\x02\0\0Mac OS X        ".to_vec(), "multipart/appledouble"),
+        ("letter.doc", b"\xFFWPC\x10\0\0\0\x01\x0A\0\0".to_vec(), "application/vnd.wordperfect"),
+        ("talk.key", zip([("talk.key/Index.zip", "")]), "application/vnd.apple.keynote"),
+        ("download", zip([("Index/Document.iwa", "")]), "application/vnd.apple.iwork"),
+        ("plan", sieva_testkit::compound([("Props14", "")]), "application/vnd.ms-project"),
+    ] {
+        let record = engine.extract(document(name, bytes)).unwrap();
+        assert_eq!((record.status, &*record.content_type, &*record.text), (Status::Unsupported, media_type, ""));
+    }
+    assert_eq!(filter_for(&engine, "server.key", "MZ is how this text starts"), "text");
+}
+
+fn the_extensions_of_windows_filters_have_handlers() {
+    let extensions = "asm asx bat c cmd cpp cxx def dic h hpp hxx idl idq inf ini inx js log m3u rc reg rtf txt url vbs \
+        wtx ascx asp aspx css hhc htm html htt htw htx odc stm eml mht mhtml doc dot pot pps ppt xlb xlc xls xlt xml xsl \
+        jnt one pdf docx xlsx pptx docm dotx pptm xlsm xlsb pub zip msg odt ods odp vsd vss vst vdx vsx vtx";
+    let registry = sieva::Registry::builtin();
+    for extension in extensions.split(' ') {
+        assert!(registry.handlers().any(|handler| handler.format.extensions.contains(&extension)), "{extension}");
+    }
 }

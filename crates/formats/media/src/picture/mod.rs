@@ -1,0 +1,134 @@
+//! Pictures. Each of the `containers` finds a picture's size and its blocks of EXIF, XMP and IPTC, which are then read in
+//! the same way for all.
+
+mod containers;
+mod exif;
+mod heif;
+mod photoshop;
+
+use sieva_core::Signature::{Magic, Probe};
+use sieva_core::{
+    Error, Filter, Format, Input, PerceivedType, PropertyKey, Result, Signature, Sink, Source, Value, keys,
+};
+
+use crate::boxes::has_brand;
+
+/// Reads the properties of pictures.
+pub struct PictureFilter;
+
+const fn picture(media_type: &'static str, extensions: &'static [&'static str], marks: &'static [Signature]) -> Format {
+    Format::new(media_type, extensions).signatures(marks).perceived(PerceivedType::Image)
+}
+
+const TIFF: &[Signature] = &[Magic(0, b"II*\0"), Magic(0, b"MM\0*"), Magic(0, b"II+\0"), Magic(0, b"MM\0+")];
+
+static FORMATS: &[Format] = &[
+    picture("image/jpeg", &["jpg", "jpeg", "jpe", "jfif"], &[Magic(0, b"\xFF\xD8\xFF")]).aliases(&["image/jpg"]),
+    picture("image/png", &["png"], &[Magic(0, b"\x89PNG\r\n\x1A\n")]),
+    picture("image/gif", &["gif"], &[Probe(containers::is_gif)]),
+    picture("image/bmp", &["bmp", "dib"], &[Probe(containers::is_bmp)]),
+    picture("image/webp", &["webp"], &[Probe(|head, _| head.starts_with(b"RIFF") && head.get(8..12) == Some(b"WEBP"))]),
+    picture("image/vnd.adobe.photoshop", &["psd", "psb"], &[Magic(0, b"8BPS\0")]),
+    picture("image/avif", &["avif"], &[Probe(|head, _| has_brand(head, &[b"avif", b"avis"]))]),
+    picture("image/heic", &["heic"], &[Probe(|head, _| has_brand(head, &[b"heic", b"heix", b"hevc"]))]),
+    picture("image/heif", &["heif", "hif"], &[Probe(|head, _| has_brand(head, &[b"mif1", b"msf1"]))]),
+    picture("image/x-canon-cr2", &["cr2"], &[Magic(0, b"II*\0\x10\0\0\0CR")]),
+    picture("image/tiff", &["tif", "tiff"], TIFF),
+    picture("image/x-adobe-dng", &["dng"], TIFF),
+    picture("image/x-nikon-nef", &["nef", "nrw"], TIFF),
+    picture("image/x-sony-arw", &["arw", "sr2"], TIFF),
+    picture("image/x-pentax-pef", &["pef"], TIFF),
+    picture("image/x-olympus-orf", &["orf"], &[Magic(0, b"IIRO"), Magic(0, b"IIRS"), Magic(0, b"MMOR")]),
+    picture("image/x-panasonic-rw2", &["rw2"], &[Magic(0, b"IIU\0")]),
+    picture("image/x-fuji-raf", &["raf"], &[Magic(0, b"FUJIFILMCCD-RAW")]),
+];
+
+impl Filter for PictureFilter {
+    fn name(&self) -> &str {
+        "picture"
+    }
+
+    fn formats(&self) -> &[Format] {
+        FORMATS
+    }
+
+    fn extract(&self, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
+        let (source, mut picture) = (input.source, Picture::default());
+        let outcome = match &source.array::<8>(0)? {
+            [0xFF, 0xD8, ..] => containers::jpeg(source, &mut picture),
+            [0x89, b'P', ..] => containers::png(source, &mut picture),
+            [b'G', b'I', b'F', ..] => containers::gif(source, &mut picture),
+            [b'B', b'M', ..] => containers::bmp(source, &mut picture),
+            [b'R', b'I', b'F', b'F', ..] => containers::webp(source, &mut picture),
+            [b'8', b'B', b'P', b'S', ..] => photoshop::document(source, &mut picture),
+            [b'I', b'I', ..] | [b'M', b'M', ..] => exif::tiff(source, &mut picture),
+            [.., b'f', b't', b'y', b'p'] => heif::read(source, &mut picture),
+            b"FUJIFILM" => containers::raf(source, &mut picture),
+            _ => Err(Error::damaged("the picture's header is missing")),
+        };
+        picture.give(sink)?;
+        outcome
+    }
+}
+
+type Properties = Vec<(PropertyKey, Value)>;
+
+/// What a container holds.
+#[derive(Default)]
+struct Picture<'a> {
+    size: Option<(u64, u64)>,
+    bit_depth: Option<u64>,
+    /// A TIFF structure.
+    exif: Option<Source<'a>>,
+    xmp: Vec<u8>,
+    iptc: Option<Source<'a>>,
+    /// Photoshop's image resources.
+    resources: Option<Source<'a>>,
+    /// The container's own, which every other source outranks.
+    properties: Properties,
+}
+
+impl Picture<'_> {
+    fn set_xmp(&mut self, packet: Source<'_>) -> Result<()> {
+        if self.xmp.is_empty() {
+            self.xmp = packet.bytes(0, 16 << 20)?.into();
+        }
+        Ok(())
+    }
+
+    /// The first value for a key counts. The camera knows best how a photograph was taken; but people's words are best
+    /// kept in XMP, which is Unicode, and then in IPTC.
+    fn give(mut self, sink: &mut Sink<'_>) -> Result<()> {
+        if let Some((width, height)) = self.size {
+            sink.property(keys::IMAGE_WIDTH, width);
+            sink.property(keys::IMAGE_HEIGHT, height);
+            sink.property(keys::DIMENSIONS, format!("{width} x {height}"));
+        }
+        sink.optional_property(keys::BIT_DEPTH, self.bit_depth);
+        let (mut exif, mut iptc) = (Properties::new(), Properties::new());
+        if let Some(resources) = self.resources {
+            sink.attempt("Photoshop's resources", |_| photoshop::resources(resources, &mut self))?;
+        }
+        if let Some(block) = self.exif {
+            sink.attempt("EXIF", |_| exif::read(block, &mut exif))?;
+        }
+        if let Some(block) = self.iptc {
+            sink.attempt("IPTC", |_| photoshop::iptc(block, &mut iptc))?;
+        }
+        let (camera, words): (Properties, _) = exif.into_iter().partition(|(key, _)| key.set == keys::PHOTO_SET);
+        camera.into_iter().for_each(|(key, value)| sink.property(key, value));
+        if !self.xmp.is_empty() {
+            sink.attempt("XMP", |sink| sieva_xmp::read(&self.xmp[..], sink))?;
+        }
+        [iptc, words, self.properties].into_iter().flatten().for_each(|(key, value)| sink.property(key, value));
+        Ok(())
+    }
+
+    fn set_resolution(&mut self, horizontal: u64, vertical: u64, units_per_inch: f64) {
+        for (key, dots) in [(keys::HORIZONTAL_RESOLUTION, horizontal), (keys::VERTICAL_RESOLUTION, vertical)] {
+            if dots > 0 {
+                self.properties.push((key, (dots as f64 * units_per_inch).round().into()));
+            }
+        }
+    }
+}

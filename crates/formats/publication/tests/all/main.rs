@@ -1,0 +1,9 @@
+//! Books, pages and shortcuts built in code.
+
+mod epub;
+mod shortcut;
+mod xps;
+
+fn words(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
