@@ -79,7 +79,15 @@ impl Player {
                 let width =
                     advances.and_then(|offset| total_advance(record.range(offset, count * stride), 4, stride as usize));
                 let string = record.range(field(48)?, count << u8::from(is_wide));
-                self.draw(string, is_wide, options, point(record, 36)?, width, sink)?;
+                let (place, (left, top), (right, bottom)) = (point(record, 36)?, point(record, 8)?, point(record, 16)?);
+                // Office draws at the origin and moves that; the bounds say where the string ends up.
+                let (place, width) = match place {
+                    (0, 0) if !self.uses_current && right > left && bottom > top => {
+                        ((left, bottom), Some(right - left + 1))
+                    }
+                    _ => (place, width),
+                };
+                self.draw(string, is_wide, options, place, width, sink)?;
             }
             SMALL_TEXT_OUT => {
                 let options = field(20)?;

@@ -140,6 +140,10 @@ fn metafile_text_is_joined_by_position_and_decoded_by_font() {
     emf.extend([text(1, 1, "we"), text(11, 1, "ir"), text(30, 1, "by"), text(1, 20, "us"), longs(&[14, 8])].concat());
     assert_eq!(sieva_testkit::extract(&MetafileFilter, &emf).ok_text().trim(), "weir by\nus");
 
+    let bounded = |left, pair| [longs(&[84, 88, left, 1, left + 9, 9]), text(0, 0, pair)[24..].to_vec()].concat();
+    let at_origin = [&emf[..88], &bounded(1, "we"), &bounded(11, "ir"), &bounded(30, "by"), &longs(&[14, 8])].concat();
+    assert_eq!(sieva_testkit::extract(&MetafileFilter, at_origin).ok_text().trim(), "weir by");
+
     let (pen, russian_font) = (shorts(&[3, 0, 0x2FA]), shorts(&[10, 0, 0x2FB, 12, 0, 0, 0, 0, 0, 204 << 8]));
     let draw = shorts(&[4, 0, 0x12D, 1, 7, 0, 0x521, 2, 0xE0E4, 1, 1, 3, 0, 0]);
     let wmf = [shorts(&[1, 9, 0x300, 0, 0, 0, 0, 0, 0]), pen, russian_font, draw].concat();
