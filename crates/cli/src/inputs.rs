@@ -51,6 +51,11 @@ impl Inputs {
     }
 
     pub fn files(&self) -> Result<impl Iterator<Item = Found> + Send + use<>, Failure> {
+        Ok(self.files_and_pauses()?.flatten())
+    }
+
+    /// The files, with `None` before each wait for more of the list: whoever writes it may be waiting for an answer.
+    pub fn files_and_pauses(&self) -> Result<impl Iterator<Item = Option<Found>> + Send + use<>, Failure> {
         let list: Box<dyn Read + Send> = match &self.files_from {
             None => Box::new(io::empty()),
             Some(list) if list == STANDARD_INPUT && self.paths.iter().any(|path| path == STANDARD_INPUT) => {
@@ -62,15 +67,24 @@ impl Inputs {
                 Box::new(File::open(list).map_err(|error| Failure::Usage(format!("{}: {error}", list.display())))?)
             }
         };
-        let by_nul = self.null;
-        let lines = BufReader::new(list).split(if by_nul { 0 } else { b'\n' }).map_while(Result::ok);
-        let listed = lines.filter_map(move |line| listed_path(&line, by_nul));
-        Ok(self.paths.clone().into_iter().chain(listed).flat_map(|path| {
-            let is_stream = path == Path::new(STANDARD_INPUT);
-            let stream = is_stream.then(|| Found { path: path.clone(), is_root: true, problem: None });
-            stream.into_iter().chain((!is_stream).then(|| Walk::new(path)).into_iter().flatten())
+        let (mut list, by_nul, end) =
+            (BufReader::with_capacity(64 << 10, list), self.null, if self.null { 0 } else { b'\n' });
+        let listed = std::iter::from_fn(move || {
+            let mut line = Vec::new();
+            list.read_until(end, &mut line).ok().filter(|&count| count > 0)?;
+            Some((listed_path(line.strip_suffix(&[end]).unwrap_or(&line), by_nul), !list.buffer().contains(&end)))
+        });
+        let named = self.paths.clone().into_iter().map(|path| (Some(path), false));
+        Ok(named.chain(listed).flat_map(|(path, then_pause)| {
+            path.into_iter().flat_map(found_at).map(Some).chain(then_pause.then_some(None))
         }))
     }
+}
+
+fn found_at(path: PathBuf) -> impl Iterator<Item = Found> {
+    let is_stream = path == Path::new(STANDARD_INPUT);
+    let stream = is_stream.then(|| Found { path: path.clone(), is_root: true, problem: None });
+    stream.into_iter().chain((!is_stream).then(|| Walk::new(path)).into_iter().flatten())
 }
 
 fn listed_path(line: &[u8], exact: bool) -> Option<PathBuf> {

@@ -149,7 +149,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Appends to the tail of the last frame, within the room that was left for it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn extend(&mut self, bytes: &[u8]) {
         let end = self.end + bytes.len();
         self.staging[self.end..end].copy_from_slice(bytes);

@@ -79,7 +79,7 @@ impl Pool {
 
     pub(crate) fn put_back(&self, worker: Box<dyn Worker>) {
         let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        if idle.len() < MOST_IDLE {
+        if idle.len() < MOST_IDLE && worker.is_reusable() {
             idle.push((std::process::id(), worker));
         }
     }

@@ -28,7 +28,8 @@ pub(crate) struct Hello<'a> {
     pub setup: &'a [u8],
 }
 
-/// Every later message. The input file, unless its bytes are inline, and then the output file come with it.
+/// Every later message is a list of these: one, or a convoy. Each input file, unless its bytes are inline, and then the
+/// output file come with it.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Order<'a> {
     pub job: Cow<'a, Job>,
@@ -88,6 +89,12 @@ impl ProcessWorker {
         self.process.send(&self.message, files)
     }
 
+    fn order(&mut self, orders: &[Order<'_>], tail: &[u8], files: &[&File]) -> bool {
+        self.sequence = 0;
+        // A worker that has sent more than it was asked for cannot be trusted with another file.
+        self.filled <= self.frames.end && self.send(&orders, tail, files).is_ok()
+    }
+
     /// The length of the next batch, header included, as far as it is known.
     fn next_batch_length(&self) -> usize {
         let header = self.inbox[self.frames.end..self.filled].first_chunk();
@@ -132,14 +139,18 @@ impl Worker for ProcessWorker {
             Data::Bytes(bytes) => return self.submit(job, &Data::copy_of(bytes)?),
             Data::Reader(..) => return self.submit(job, &Data::spool(data.source().reader(), job.limits.scratch)?),
         };
-        // A worker that has sent more than it was asked for cannot be trusted with another file.
-        if self.filled > self.frames.end {
-            return Ok(false);
-        }
-        self.sequence = 0;
         let files: Vec<&File> = file.map(|(file, _)| file).into_iter().chain(job.output.as_deref()).collect();
         let order = Order { job: Cow::Borrowed(job), file_length: file.map(|(_, length)| length) };
-        Ok(self.send(&order, tail, &files).is_ok())
+        Ok(self.order(&[order], tail, &files))
+    }
+
+    fn submit_convoy(&mut self, jobs: &[(Job, Data)]) -> Option<bool> {
+        let orders = jobs.iter().map(|(job, data)| match data {
+            Data::File(file, length) => Some((Order { job: Cow::Borrowed(job), file_length: Some(*length) }, &**file)),
+            _ => None,
+        });
+        let (orders, files): (Vec<_>, Vec<_>) = orders.collect::<Option<_>>()?;
+        Some(self.order(&orders, &[], &files))
     }
 
     fn receive(&mut self) -> Received {

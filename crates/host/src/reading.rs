@@ -9,7 +9,7 @@ use sieva_core::{Decoder, Error, ErrorKind, Event, Limit, Result, Status, Warnin
 
 use crate::pool::LargeMemoryTurn;
 use crate::worker::{Death, Received, Worker};
-use crate::{Data, Job, Pool};
+use crate::{CONVOY_FILE_SIZE, CONVOY_LENGTH, Data, Job, Pool, convoy};
 
 /// What a file may spend on starting again after failures in its embedded documents, and what each failure costs.
 const RESTART_BUDGET: u32 = 12;
@@ -69,6 +69,20 @@ impl Reading {
             Ok(()) => {}
         }
         Ok(reading)
+    }
+
+    /// Like [`start`](Self::start) for each job in turn, but sooner if they are up to [`CONVOY_LENGTH`] small files.
+    pub fn start_all(pool: &Arc<Pool>, jobs: Vec<(Job, Data)>) -> impl Iterator<Item = Result<Self>> {
+        let fits = jobs.len() <= CONVOY_LENGTH && jobs.iter().all(|(_, data)| data.source().len() <= CONVOY_FILE_SIZE);
+        let mut finished = fits.then(|| convoy::attempt(pool, &jobs)).flatten().unwrap_or_default().into_iter();
+        jobs.into_iter().map(move |(job, data)| match finished.next().flatten() {
+            Some(answer) => {
+                let mut reading = Self::new(pool, job, data);
+                reading.worker = Some(Box::new(answer));
+                Ok(reading)
+            }
+            None => Self::start(pool, job, data),
+        })
     }
 
     /// The events of a file that could not even be opened.

@@ -3,10 +3,12 @@
 use std::fs::File;
 use std::io;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use sieva_core::frame::{BATCH_HEADER, Transport};
 use sieva_core::{ReadAt, Source};
 
+use crate::convoy::Answer;
 use crate::job::Bench;
 use crate::process::{Hello, Order, READY};
 use crate::{Service, os};
@@ -16,13 +18,19 @@ use crate::{Service, os};
 const READ_WHOLE: u64 = 96 << 10;
 const MAP_WHOLE: u64 = 32 << 20;
 
+static IN_CONVOY: AtomicBool = AtomicBool::new(false);
+
 /// If this process was started as a worker, serves its host and exits. Otherwise returns at once.
 ///
 /// `service` is given the pool's `setup`. It runs before confinement, and no document has been seen by then.
 pub fn serve_if_worker<S: Service>(service: impl FnOnce(&[u8]) -> Result<S, String>) {
     if std::env::args_os().nth(1).is_some_and(|argument| argument == os::WORKER_ARGUMENT) {
-        // A panic's message travels in the document's warning.
-        std::panic::set_hook(Box::new(|_| {}));
+        // A panic's message travels in the document's warning. A worker that has panicked takes no other file.
+        std::panic::set_hook(Box::new(|_| {
+            if IN_CONVOY.load(Ordering::Relaxed) {
+                std::process::abort();
+            }
+        }));
         let ended = serve(service);
         if let Err(error) = &ended {
             eprintln!("sieva worker: {error}");
@@ -49,21 +57,35 @@ fn serve<S: Service>(service: impl FnOnce(&[u8]) -> Result<S, String>) -> io::Re
 
     let scratch = files.pop().map(Into::into);
     let mut bench = Bench { service: &service, staging: shared.staging, progress: shared.progress, scratch };
-    let mut whole = vec![0; READ_WHOLE as usize];
+    let (mut whole, mut spare) = (vec![0; READ_WHOLE as usize], Vec::new());
     while let Some(message) = receive(&mut link, &mut inbox, &mut files)? {
-        let (order, inline): (Order<'_>, _) = postcard::take_from_bytes(message).map_err(io::Error::other)?;
-        let mut files = files.drain(..);
-        let input = order.file_length.and_then(|length| Some((files.next()?, length)));
-        let mut job = order.job.into_owned();
-        job.output = files.next().map(Arc::new);
-        let mapping = input.as_ref().filter(|(_, length)| (READ_WHOLE + 1..=MAP_WHOLE).contains(length));
-        let mapping = mapping.and_then(|(file, length)| os::map(file, *length as usize).ok());
-        let source = match (&mapping, &input) {
-            (Some(mapping), _) => mapping[..].into(),
-            (None, Some((file, length))) => read_if_small(Source::new(file, *length), &mut whole),
-            (None, None) => inline.into(),
-        };
-        bench.run(&job, source, &mut link)?;
+        let (orders, inline): (Vec<Order<'_>>, _) = postcard::take_from_bytes(message).map_err(io::Error::other)?;
+        let (mut files, mut convoy) =
+            (files.drain(..), (orders.len() > 1).then(|| Answer::new(std::mem::take(&mut spare))));
+        IN_CONVOY.store(convoy.is_some(), Ordering::Relaxed);
+        for order in orders {
+            let input = order
+                .file_length
+                .map(|length| files.next().zip(Some(length)).ok_or(io::ErrorKind::NotFound))
+                .transpose()?;
+            let mut job = order.job.into_owned();
+            job.output = convoy.is_none().then(|| files.next()).flatten().map(Arc::new);
+            let mapping = input.as_ref().filter(|(_, length)| (READ_WHOLE + 1..=MAP_WHOLE).contains(length));
+            let mapping = mapping.and_then(|(file, length)| os::map(file, *length as usize).ok());
+            let source = match (&mapping, &input) {
+                (Some(mapping), _) => mapping[..].into(),
+                (None, Some((file, length))) => read_if_small(Source::new(file, *length), &mut whole),
+                (None, None) => inline.into(),
+            };
+            match &mut convoy {
+                Some(answer) => answer.add(&mut bench, &job, source),
+                None => bench.run(&job, source, &mut link)?,
+            }
+        }
+        if let Some(answer) = convoy {
+            spare = answer.into_batch();
+            link.send(&spare)?;
+        }
     }
     Ok(())
 }

@@ -13,6 +13,16 @@ pub(crate) trait Worker: Send {
     /// Starts a job. `Ok(false)` means that the worker has died.
     fn submit(&mut self, job: &Job, data: &Data) -> Result<bool>;
 
+    /// Starts a [convoy](crate::convoy) and says whether it could, or gives `None` if this one takes none.
+    fn submit_convoy(&mut self, _: &[(Job, Data)]) -> Option<bool> {
+        None
+    }
+
+    /// Whether it can take another job after this one.
+    fn is_reusable(&self) -> bool {
+        true
+    }
+
     /// Waits up to a [`TICK`] for the next batch.
     fn receive(&mut self) -> Received;
 

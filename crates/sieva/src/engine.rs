@@ -144,6 +144,24 @@ impl Engine {
         self.start(document.into(), self.job(request, None))
     }
 
+    /// The [`events`](Self::events) of each document in turn. Small files that [`batch::grouped`](crate::batch::grouped)
+    /// has put together make one trip to the worker.
+    pub fn events_of_all(&self, documents: Vec<Document>, request: &Request) -> impl Iterator<Item = Result<Events>> {
+        let (mut jobs, mut failures) = (Vec::new(), Vec::new());
+        for Document { data, label } in documents {
+            let job = Job { label, ..self.job(request.clone(), None) };
+            match data {
+                Ok(data) => {
+                    jobs.push((job, data));
+                    failures.push(None);
+                }
+                Err(error) => failures.push(Some(Events::failed(&self.pool, job, &error))),
+            }
+        }
+        let mut started = Events::start_all(&self.pool, jobs);
+        failures.into_iter().filter_map(move |failure| failure.map(Ok).or_else(|| started.next()))
+    }
+
     /// Each step of the registry's choice, as what was looked at and what that showed.
     pub fn explain(&self, document: impl Into<Document>) -> Result<Vec<(String, String)>> {
         let record = self.record(document.into(), Request::default(), Some(&Task::Explain))?;

@@ -3,10 +3,10 @@
 use clap::Args;
 use sieva::render::{Markdown, PlainText, Printable, Records, Renderer};
 
-use super::{for_each_file, render};
+use super::read_each_file;
 use crate::detect::WithDetectedLanguage;
 use crate::failure::{Outcome, success_if};
-use crate::inputs::{Inputs, open_found};
+use crate::inputs::Inputs;
 use crate::options::{ReadOptions, TextOptions};
 use crate::report::{Report, ReportOptions};
 
@@ -60,13 +60,14 @@ impl Text {
         let Common { inputs, report, text, read } = &self.common;
         let (engine, report) = (read.engine_for(text)?, Report::new(report, false).with_progress(inputs));
         let set_apart = self.markdown && !inputs.is_single();
-        for_each_file(inputs, |found, out| {
+        let renderer = || -> Box<dyn Renderer> {
+            if self.markdown { Box::new(Markdown::default()) } else { Box::new(PlainText::default()) }
+        };
+        read_each_file(&engine, inputs, &renderer().request(), &report, |reading, out| {
             if self.with_filename {
-                writeln!(out, "==> {} <==", Printable(found.path.display()))?;
+                writeln!(out, "==> {} <==", Printable(&reading.name))?;
             }
-            let renderer: &mut dyn Renderer =
-                if self.markdown { &mut Markdown::default() } else { &mut PlainText::default() };
-            render(&engine, (open_found(&found, &engine), found.is_root), renderer, &report, out)?;
+            reading.render(&mut *renderer(), out)?;
             // Without a blank line, one file's last block would run into the next file's first.
             out.write_all(if set_apart { b"\n" } else { b"" })
         })?;
@@ -78,12 +79,11 @@ impl Extract {
     pub fn run(self) -> Outcome {
         let Common { inputs, report, text, read } = &self.common;
         let (engine, report) = (read.engine_for(text)?, Report::new(report, true).with_progress(inputs));
-        for_each_file(inputs, |found, out| {
-            let document = open_found(&found, &engine);
-            let mut records = Records::new(document.name(), self.locations);
+        read_each_file(&engine, inputs, &Records::new("", self.locations).request(), &report, |reading, out| {
+            let mut records = Records::new(&reading.name, self.locations);
             let renderer: &mut dyn Renderer =
                 if self.detect_language { &mut WithDetectedLanguage::new(&mut records) } else { &mut records };
-            render(&engine, (document, found.is_root), renderer, &report, out)
+            reading.render(renderer, out)
         })?;
         success_if(report.finish(!inputs.is_single()))
     }

@@ -14,13 +14,13 @@ pub mod unpack;
 
 use std::io::{self, BufWriter, Write};
 
-use sieva::batch::{Found, write_in_order};
+use sieva::batch::{Found, grouped, write_in_order};
 use sieva::render::Renderer;
-use sieva::{Document, Engine};
+use sieva::{Document, Engine, Events, Request};
 
 use crate::failure::Failure;
-use crate::inputs::Inputs;
-use crate::report::Report;
+use crate::inputs::{Inputs, open_found};
+use crate::report::{FileReport, Report};
 
 /// Standard output, buffered by size. The standard library would search all of it for line ends.
 pub fn output() -> io::Result<BufWriter<std::fs::File>> {
@@ -39,6 +39,48 @@ pub fn for_each_file(
     Ok(write_in_order(inputs.files()?, inputs.jobs(), &mut output()?, work)?)
 }
 
+/// Reads each input, several at once, with their output in order. `work` is given what `request` asks for.
+pub fn read_each_file(
+    engine: &Engine,
+    inputs: &Inputs,
+    request: &Request,
+    report: &Report,
+    work: impl Fn(Reading<'_>, &mut dyn Write) -> io::Result<()> + Sync,
+) -> Result<(), Failure> {
+    let opened = inputs.files_and_pauses()?.map(|found| found.map(|found| (open_found(&found, engine), found.is_root)));
+    let (jobs, mut out) = (inputs.jobs(), output()?);
+    Ok(write_in_order(grouped(opened, jobs), jobs, &mut out, |group, out| {
+        let reports: Vec<_> = group
+            .iter()
+            .map(|(document, was_named)| report.file(document.name(), document.size(), *was_named))
+            .collect();
+        let names: Vec<_> = group.iter().map(|(document, _)| document.name().to_owned()).collect();
+        let all_events = engine.events_of_all(group.into_iter().map(|(document, _)| document).collect(), request);
+        all_events
+            .zip(reports)
+            .zip(names)
+            .try_for_each(|((events, report), name)| work(Reading { name, events: events?, report }, out))
+    })?)
+}
+
+/// One file that is being read.
+pub struct Reading<'a> {
+    pub name: String,
+    events: Events,
+    report: FileReport<'a>,
+}
+
+impl Reading<'_> {
+    /// Reads the file into `renderer`, and tells the report how it went.
+    pub fn render(mut self, renderer: &mut dyn Renderer, out: &mut dyn Write) -> io::Result<()> {
+        while let Some(event) = self.events.next_event() {
+            self.report.observe(&event);
+            renderer.render(event, out)?;
+        }
+        Ok(())
+    }
+}
+
 /// Reads one document into `renderer`, and tells `report` how it went.
 pub fn render(
     engine: &Engine,
@@ -47,11 +89,6 @@ pub fn render(
     report: &Report,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let mut file_report = report.file(document.name(), document.size(), was_named);
-    let mut events = engine.events(document, renderer.request())?;
-    while let Some(event) = events.next_event() {
-        file_report.observe(&event);
-        renderer.render(event, out)?;
-    }
-    Ok(())
+    let (name, report) = (document.name().to_owned(), report.file(document.name(), document.size(), was_named));
+    Reading { name, events: engine.events(document, renderer.request())?, report }.render(renderer, out)
 }

@@ -98,3 +98,16 @@ fn the_samples_read_as_they_were_written() {
         ["report.docx", "report.pdf"].map(text).iter().all(|text| text.contains("2. Mend the roof of the cold store."))
     );
 }
+
+#[test]
+fn each_listed_path_is_answered_before_the_next_is_given() {
+    use std::io::{BufRead, BufReader, Write};
+    let folder = Folder::with([("a.txt", "one")]);
+    let mut child = folder.command(&["text", "--files-from", "-"]).spawn().unwrap();
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
+    for _ in 0..5 {
+        child.stdin.as_ref().unwrap().write_all(b"a.txt\n").unwrap();
+        assert_eq!(answers.next().unwrap().unwrap(), "one");
+    }
+    assert!(child.wait().unwrap().success());
+}

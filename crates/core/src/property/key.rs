@@ -61,16 +61,16 @@ impl PropertyKey {
 
     /// The canonical name, if it is a well-known property.
     pub fn canonical_name(&self) -> Option<&'static str> {
-        self.known().map(|known| known.name)
+        self.known().map(|(name, _)| name)
     }
 
     /// The type of its values, if it is a well-known property.
     pub fn value_type(&self) -> Option<ValueType> {
-        self.known().map(|known| known.value_type)
+        self.known().map(|(_, value_type)| value_type)
     }
 
-    fn known(&self) -> Option<&'static keys::Known> {
-        keys::ALL.iter().find(|known| known.key.id == self.id && known.key.set == self.set)
+    fn known(&self) -> Option<(&'static str, ValueType)> {
+        if let PropertyId::Number(id) = self.id { keys::find(self.set, id) } else { None }
     }
 }
 

@@ -54,6 +54,14 @@ macro_rules! well_known {
 
         /// Every well-known key.
         pub static ALL: &[Known] = &[$(Known { key: $constant, name: $name, value_type: ValueType::$value_type }),*];
+
+        /// The name and the type of a well-known key. Every property asks, so this is no search.
+        pub(super) fn find(set: Uuid, id: u32) -> Option<(&'static str, ValueType)> {
+            match id {
+                $($id if set == $set => Some(($name, ValueType::$value_type)),)*
+                _ => None,
+            }
+        }
     };
 }
 

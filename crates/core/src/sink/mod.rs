@@ -88,7 +88,7 @@ struct Document {
     inline_depth: u32,
     reopened: u32,
     filter: String,
-    given: HashSet<PropertyKey>,
+    given: HashSet<PropertyKey, foldhash::fast::RandomState>,
     links: Vec<String>,
     links_size: usize,
     past_allowance: bool,

@@ -263,7 +263,7 @@ impl Sink<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn write_tabs(&mut self, count: u32) {
         match count {
             1 => self.writer.extend(b"\t"),

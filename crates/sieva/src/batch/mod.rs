@@ -8,7 +8,39 @@ pub use ordered::write_in_order;
 pub use spill::Spill;
 pub use walk::{Found, Walk};
 
+use sieva_host::{CONVOY_FILE_SIZE, CONVOY_LENGTH};
+
+use crate::Document;
+
 /// The number of cores that this process may use.
 pub fn all_cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// Gathers runs of small files into groups for [`Engine::events_of_all`](crate::Engine::events_of_all), to be read on
+/// `jobs` threads. Each document comes with a note of the caller's. `None` ends a group, as when the next may be long in
+/// coming.
+pub fn grouped<T>(
+    documents: impl Iterator<Item = Option<(Document, T)>>,
+    jobs: usize,
+) -> impl Iterator<Item = Vec<(Document, T)>> {
+    // Every member of a group is an open file.
+    let longest = (256 / jobs.max(1)).clamp(1, CONVOY_LENGTH);
+    let (mut documents, mut large, mut length) = (documents.fuse(), None, if jobs > 1 { 1 } else { longest });
+    std::iter::from_fn(move || {
+        let mut group: Vec<(Document, T)> = Vec::from_iter(large.take());
+        while group.is_empty() || (group.len() < length && group[0].0.size() <= CONVOY_FILE_SIZE) {
+            match documents.next() {
+                Some(Some(next)) if group.is_empty() || next.0.size() <= CONVOY_FILE_SIZE => group.push(next),
+                Some(None) if group.is_empty() => {}
+                next => {
+                    large = next.flatten();
+                    break;
+                }
+            }
+        }
+        // Groups start short, so that a few files still spread over the threads.
+        length = (length + 1).min(longest);
+        (!group.is_empty()).then_some(group)
+    })
 }

@@ -61,12 +61,17 @@ fn append<const JSON: bool>(text: &str, out: &mut Vec<u8>, escape: impl Fn(u8, &
 
 /// Appends `text` as the inside of a JSON string.
 pub fn append_json(text: &str, out: &mut Vec<u8>) {
-    append::<true>(text, out, |code, out| match code {
-        b'\n' => out.extend_from_slice(b"\\n"),
-        b'\t' => out.extend_from_slice(b"\\t"),
-        b'"' | b'\\' => out.extend_from_slice(&[b'\\', code]),
-        _ => out.extend_from_slice(format!("\\u{code:04x}").as_bytes()),
-    });
+    append::<true>(
+        text,
+        out,
+        #[inline(always)]
+        |code, out| match code {
+            b'\n' => out.extend_from_slice(b"\\n"),
+            b'\t' => out.extend_from_slice(b"\\t"),
+            b'"' | b'\\' => out.extend_from_slice(&[b'\\', code]),
+            _ => out.extend_from_slice(format!("\\u{code:04x}").as_bytes()),
+        },
+    );
 }
 
 /// Appends `text` with each control character but tab and line feed as its picture, or as a line feed if it ends a line.

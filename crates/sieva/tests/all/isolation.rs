@@ -14,6 +14,7 @@ crate::tests![
     each_failure_costs_one_document_and_keeps_its_text,
     a_failure_in_an_attachment_costs_that_attachment,
     endless_failures_in_attachments_end_the_file,
+    files_that_travel_together_fare_as_they_do_alone,
     a_filter_reaches_nothing_outside,
     a_large_dictionary_gets_one_retry,
     a_slow_reader_causes_no_timeout,
@@ -94,6 +95,23 @@ fn endless_failures_in_attachments_end_the_file() {
     let record =
         engine(|_| {}).extract(document("a.zip", zip((0..100).map(|n| (n.to_string(), "ROGUE abort"))))).unwrap();
     assert_eq!((record.status, record.embedded.len()), (Status::Crashed, 12));
+}
+
+fn files_that_travel_together_fare_as_they_do_alone() {
+    let (engine, folder) = (impatient(), tempfile::tempdir().unwrap());
+    let wordy = zip([("a.txt", "word ".repeat(400_000))]);
+    for odd in [&b"calm"[..], b"ROGUE abort", b"ROGUE panic", b"ROGUE hang", b"ROGUE dictionary", &wordy] {
+        let paths = ["first", "missing", "odd", "last"].map(|name| folder.path().join(name));
+        [(0, &b"one"[..]), (2, odd), (3, b"two")]
+            .iter()
+            .for_each(|&(at, bytes)| std::fs::write(&paths[at], bytes).unwrap());
+        let together =
+            engine.events_of_all(paths.iter().map(Into::into).collect(), &Request::everything()).collect::<Vec<_>>();
+        assert_eq!(together.len(), paths.len());
+        for (events, path) in together.into_iter().zip(&paths) {
+            assert!(Record::collect(path.display().to_string(), &mut events.unwrap()) == engine.extract(path).unwrap());
+        }
+    }
 }
 
 fn a_filter_reaches_nothing_outside() {

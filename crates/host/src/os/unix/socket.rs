@@ -12,9 +12,9 @@ use rustix::net::{
 
 use super::system;
 
-/// Sends all of `bytes`, and up to three files with the first of them.
+/// Sends all of `bytes`, and up to a convoy of files with the first of them.
 pub(super) fn send(socket: &UnixStream, mut bytes: &[u8], descriptors: &[BorrowedFd<'_>]) -> io::Result<()> {
-    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(crate::CONVOY_LENGTH))];
     let mut control = SendAncillaryBuffer::new(&mut space);
     if !descriptors.is_empty() {
         control.push(SendAncillaryMessage::ScmRights(descriptors));
@@ -29,7 +29,7 @@ pub(super) fn send(socket: &UnixStream, mut bytes: &[u8], descriptors: &[Borrowe
 
 /// Reads some bytes from standard input, and appends the files that came with them.
 pub(super) fn receive(buffer: &mut [u8], files: &mut Vec<File>) -> io::Result<usize> {
-    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(crate::CONVOY_LENGTH))];
     let mut control = RecvAncillaryBuffer::new(&mut space);
     let receive = || recvmsg(io::stdin(), &mut [IoSliceMut::new(buffer)], &mut control, RecvFlags::empty());
     let count = rustix::io::retry_on_intr(receive)?.bytes;
