@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, Write};
+use std::path::PathBuf;
 
 use sieva_core::{Error, Input, Result, Source};
 use sieva_ole::property_set::{DOCUMENT_SUMMARY_STREAM, SUMMARY_STREAM};
@@ -55,7 +56,7 @@ pub(crate) fn rewrite(input: &Input<'_>, changes: &Changes, output: &File) -> Re
         let old = stream.map(|stream| stream.bytes(0, usize::MAX)).transpose()?.unwrap_or_default();
         replaced.extend(property_set::edit(name, &old, changes)?.map(|new| (name, new)));
     }
-    copy(input, &replaced, output)?;
+    copy(input, original.root(), &replaced, output)?;
 
     let copy = CompoundFile::open(written(output)?)?;
     let is_replaced =
@@ -75,10 +76,22 @@ pub(crate) fn rewrite(input: &Input<'_>, changes: &Changes, output: &File) -> Re
     Ok(())
 }
 
-fn copy(input: &Input<'_>, replaced: &[(&str, Vec<u8>)], output: &File) -> Result<()> {
+fn copy(input: &Input<'_>, root: Entry<'_, '_>, replaced: &[(&str, Vec<u8>)], output: &File) -> Result<()> {
     let mut from = cfb::CompoundFile::open(input.source.reader())?;
     let mut to = cfb::CompoundFile::create_with_version(from.version(), output)?;
-    let entries: Vec<_> = from.walk().collect();
+    // Embedded objects are read in the order of the directory, which the library's walk by name would change.
+    let mut order = vec![root];
+    for next in 0.. {
+        let Some(&entry) = order.get(next) else { break };
+        order.extend(entry.children());
+    }
+    let entries = order
+        .iter()
+        .map(|entry| from.entry(entry.path().iter().collect::<PathBuf>()))
+        .collect::<io::Result<Vec<_>>>()?;
+    if entries.len() != from.walk().count() {
+        return Err(Error::damaged("the file's directory is damaged"));
+    }
     for entry in &entries {
         let (path, is_in_root) = (entry.path(), entry.path().components().count() == 2);
         if entry.is_stream()

@@ -118,14 +118,19 @@ impl Draft {
             Value::Float(number) => typed(vt::R8, &number.to_le_bytes()),
             Value::Bool(flag) => typed(vt::BOOL, &(-i16::from(flag)).to_le_bytes()),
             Value::Date(date) => typed(vt::FILETIME, &date.filetime().to_le_bytes()),
-            // A wide string holds anything, and leaves the code page, and so every other string, as it is.
-            _ => match self.narrow(&value.to_string()).filter(|_| self.code_page != UTF_16) {
-                Some(bytes) => typed(vt::LPSTR, &counted(bytes.len(), &bytes)),
-                None => {
-                    let bytes = Charset::UTF_16LE.encode(&format!("{value}\0")).unwrap_or_default();
-                    typed(vt::LPWSTR, &counted(bytes.len() / 2, &bytes))
+            _ => {
+                // Office changes a set to UTF-8 in this case, so every reader copes. Not all of them read wide strings.
+                if self.narrow(&value.to_string()).is_none() && self.as_section().get(DICTIONARY).is_none() {
+                    _ = self.change_to_utf8();
                 }
-            },
+                match self.narrow(&value.to_string()) {
+                    Some(bytes) => typed(vt::LPSTR, &counted(bytes.len(), &bytes)),
+                    None => {
+                        let bytes = Charset::UTF_16LE.encode(&format!("{value}\0")).unwrap_or_default();
+                        typed(vt::LPWSTR, &counted(bytes.len() / 2, &bytes))
+                    }
+                }
+            }
         };
         self.put(id, bytes);
     }
@@ -145,6 +150,7 @@ impl Draft {
                 .filter(|&id| id < LINK);
             let id = old.first().copied().unwrap_or(taken.max().unwrap_or(0).max(CODE_PAGE) + 1);
             names.push((id, name.into()));
+            // A name has no wide form to fall back on.
             if names.iter().any(|(_, name)| self.narrow(name).is_none()) {
                 self.change_to_utf8()?;
             }
@@ -163,18 +169,21 @@ impl Draft {
         Ok(())
     }
 
-    /// Names have no wide form, so one outside the code page makes the whole section change it.
+    /// Changes the code page, with the strings in it. Fails, and changes nothing, if any string would suffer.
     fn change_to_utf8(&mut self) -> Result<()> {
         let (section, mut strings) = (self.as_section(), Vec::new());
         for &property in section.properties.iter().filter(|property| property.id > CODE_PAGE) {
-            match (property.value_type()?, section.value(property)?) {
-                (vt::LPSTR | vt::BSTR, Some(text)) => strings.push((property.id, text)),
-                (_, Some(Value::Texts(texts))) if !texts.concat().is_ascii() => {
-                    return Err(Error::unsupported(
-                        "that name is outside the code page of the file's other properties",
-                    ));
+            let value = section.value(property)?;
+            let text = value.as_ref().map(Value::to_string).unwrap_or_default();
+            match (property.value_type()?, value) {
+                _ if text.is_ascii() => {}
+                (vt::LPSTR | vt::BSTR, Some(value)) if self.narrow(&text).is_some() => {
+                    strings.push((property.id, value))
                 }
-                _ => {}
+                (vt::LPWSTR, _) => {}
+                _ => {
+                    return Err(Error::unsupported("that name is outside the code page of the file's other properties"));
+                }
             }
         }
         self.code_page = UTF_8;
@@ -223,6 +232,17 @@ mod tests {
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn a_title_outside_the_code_page_spares_the_other_strings(title in "\\PC{1,9}") {
+            let set = |stream: &[u8], key, text: &str| {
+                edit(SUMMARY_STREAM, stream, &Changes { values: vec![(key, Some(text.into()))], scrub: false }).unwrap().unwrap()
+            };
+            let stream = set(&set(&[], keys::SUBJECT, "Größe"), keys::TITLE, &title);
+            let section = &PropertySet::parse(&stream).unwrap().sections[0];
+            let values = [2, 3].map(|id| section.value(section.get(id).unwrap()).unwrap().unwrap().to_string());
+            prop_assert_eq!(values, [title, "Größe".into()]);
+        }
 
         #[test]
         fn any_series_of_edits_reads_back_and_spares_what_it_does_not_know(
