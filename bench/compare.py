@@ -61,7 +61,9 @@ def chart(ratios: dict[str, float]) -> str:
         parts.append(f'<text x="82" y="{46 + 22 * row}" text-anchor="end">{name}</text>')
         parts.append(f'<text x="{x(ratio) + 6}" y="{46 + 22 * row}">{ratio:.1f}</text>')
     style = 'font-family="system-ui, sans-serif" font-size="13" fill="#7b8785"'
-    return "\n".join([f'<svg xmlns="http://www.w3.org/2000/svg" width="710" height="{height}" {style}>', *parts, "</svg>\n"])
+    return "\n".join(
+        [f'<svg xmlns="http://www.w3.org/2000/svg" width="710" height="{height}" {style}>', *parts, "</svg>\n"]
+    )
 
 
 def main() -> None:
@@ -78,9 +80,13 @@ def main() -> None:
         theirs = sum(times.values())
         # A short list is given several times over, so that start-up does not decide the figure.
         rounds = min(50, max(1, round(0.3 / theirs)))
-        ours = time_command(list(times) * rounds, "--jobs", "1", *([] if "*" in label else ["--max-depth", "0"])) / rounds
+        ours = (
+            time_command(list(times) * rounds, "--jobs", "1", *([] if "*" in label else ["--max-depth", "0"])) / rounds
+        )
         ratios[name], megabytes = theirs / ours, sum(path.stat().st_size for path in times) / 1e6
-        table([name, len(times), f"{megabytes:.1f}", f"{theirs * 1e3:.1f}", f"{ours * 1e3:.1f}", f"{ratios[name]:.1f}×"])
+        table(
+            [name, len(times), f"{megabytes:.1f}", f"{theirs * 1e3:.1f}", f"{ours * 1e3:.1f}", f"{ratios[name]:.1f}×"]
+        )
     if arguments.chart:
         arguments.chart.write_text(chart(dict(sorted(ratios.items(), key=lambda item: -item[1]))))
 

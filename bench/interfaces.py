@@ -38,7 +38,9 @@ def main() -> None:
         programs = build(folder)
         heading("Microseconds for each file", "Command", *programs)
         for paths in small + large:
-            times = [subprocess.check_output([*ONE_CORE, *program], input=listing(paths)) for program in programs.values()]
+            times = [
+                subprocess.check_output([*ONE_CORE, *program], input=listing(paths)) for program in programs.values()
+            ]
             seconds = [time_command(paths, "--jobs", "1"), *map(float, times)]
             table([Path(paths[0]).name, *(round(each / len(paths) * 1e6) for each in seconds)])
 

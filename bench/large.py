@@ -49,7 +49,12 @@ CASES: list[tuple[str, Maker, int, str | None]] = [
     ("talk.pptx", example("large_pptx", "pptx"), 20_000, "office_oxide"),
     ("talk.ppt", example("large_ppt", "ppt"), 60_000, "office_oxide"),
     ("report.pdf", example("large_pdf"), 20_000, "pdfboss"),
-    ("page.html", lines("<!DOCTYPE html>", '<div id="d{}"><p>{} <a href="/x">{}</a> &amp; {}</p></div>\n'), 230, "lexbor"),
+    (
+        "page.html",
+        lines("<!DOCTYPE html>", '<div id="d{}"><p>{} <a href="/x">{}</a> &amp; {}</p></div>\n'),
+        230,
+        "lexbor",
+    ),
     ("records.xml", lines("<?xml version='1.0'?><r>", '<i n="{}"><a>{}</a><b>{} {}</b></i>\n', "</r>"), 200, None),
     ("table.csv", lines("n,a,b,c\n", '{},{},"{}, too",{}\n'), 200, None),
     ("log.txt", lines("", "{} {}. {}, {}.\n"), 1000, None),

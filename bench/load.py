@@ -35,7 +35,11 @@ def wrk(address: str, files: list[Path], clients: int, seconds: int, folder: Pat
 
 
 def children(process: int) -> list[int]:
-    return [int(child) for task in Path(f"/proc/{process}/task").iterdir() for child in (task / "children").read_text().split()]
+    return [
+        int(child)
+        for task in Path(f"/proc/{process}/task").iterdir()
+        for child in (task / "children").read_text().split()
+    ]
 
 
 def resident_megabytes(process: int) -> int:
@@ -64,7 +68,9 @@ def soak(process: int, address: str, files: list[Path], seconds: int, folder: Pa
         memory.append(resident_megabytes(process))
         # The server's own child only forks; the workers are that one's children. They come and go meanwhile.
         with contextlib.suppress(OSError, IndexError):
-            os.kill(random.choice([worker for forker in children(process) for worker in children(forker)]), signal.SIGKILL)
+            os.kill(
+                random.choice([worker for forker in children(process) for worker in children(forker)]), signal.SIGKILL
+            )
             killed += 1
     summary = load.communicate()[0]
     unanswered = re.findall(r"(?:Socket errors|Non-2xx).*", summary)
@@ -75,7 +81,9 @@ def soak(process: int, address: str, files: list[Path], seconds: int, folder: Pa
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, nargs="?", default=ROOT / "samples", help="its files under 64 KiB are used")
+    parser.add_argument(
+        "folder", type=Path, nargs="?", default=ROOT / "samples", help="its files under 64 KiB are used"
+    )
     parser.add_argument("--seconds", type=int, default=60)
     arguments = parser.parse_args()
     small = [path for path in sorted(arguments.folder.rglob("*")) if path.is_file() and path.stat().st_size < 65536]
