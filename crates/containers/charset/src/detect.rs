@@ -82,6 +82,13 @@ fn is_narrow(head: &[u8]) -> bool {
 /// UTF-16 or UTF-32 without a mark: every unit is a plausible character, and some are ASCII.
 fn unmarked_unicode(head: &[u8]) -> Option<Charset> {
     memchr::memchr(0, head)?;
+    // Wide text is hardly ever valid UTF-8 beyond ASCII, and a stray NUL does not make UTF-8 wide.
+    if !head.is_ascii()
+        && head.utf8_chunks().nth(1).is_none()
+        && head.utf8_chunks().all(|chunk| !chunk.valid().is_ascii())
+    {
+        return None;
+    }
     let high_bytes = head.iter().filter(|&&byte| !(0x20..0x7F).contains(&byte) && !byte.is_ascii_whitespace()).count();
     let ascii_characters = |charset: Charset| {
         let text = charset.decode(head);
@@ -95,7 +102,7 @@ fn unmarked_unicode(head: &[u8]) -> Option<Charset> {
                 Err(_) => {}
             }
         }
-        (ascii > 0).then_some((ascii, charset))
+        (ascii > head.len() / 400).then_some((ascii, charset))
     };
     let best = |candidates: [Charset; 2]| candidates.into_iter().filter_map(ascii_characters).max_by_key(|pair| pair.0);
     // ASCII with a stray NUL reads as plausible Chinese, but has far fewer such bytes than wide text.

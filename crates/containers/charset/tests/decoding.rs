@@ -66,6 +66,17 @@ fn a_stray_byte_does_not_spoil_utf8() {
 }
 
 #[test]
+fn a_stray_nul_does_not_make_text_wide() {
+    for text in
+        ["Grüße aus Köln, où le café est très bon.\0\n“So” – true.\n".into(), RUSSIAN.repeat(40) + "\0" + RUSSIAN]
+    {
+        assert_eq!(streamed(text.as_bytes(), None), text);
+    }
+    let text = format!("{RUSSIAN}\0{}", RUSSIAN.repeat(40));
+    assert_eq!(streamed(&encoded(&text, "cp1251"), None), text);
+}
+
+#[test]
 fn declarations_are_found_in_markup() {
     let koi = Charset::from_label("koi8-r");
     assert_eq!(Charset::declared_in_xml(b"<?xml version='1.0' encoding = 'KOI8-R'?><a/>"), koi);
