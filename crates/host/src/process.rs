@@ -46,7 +46,7 @@ pub(crate) struct ProcessWorker {
     frames: Range<usize>,
     /// The number of the next batch of this job.
     sequence: u32,
-    salvaged: bool,
+    may_salvage: bool,
 }
 
 impl ProcessWorker {
@@ -55,8 +55,8 @@ impl ProcessWorker {
             Error::setup(format!("cannot start an isolated worker from {}: {cause}", program.display()))
         };
         let process = os::Process::spawn(program, forker, limits).map_err(|error| failed(&error))?;
-        let (message, inbox) = (Vec::new(), vec![0; STAGING_SIZE]);
-        let mut worker = Self { process, message, inbox, filled: 0, frames: 0..0, sequence: 0, salvaged: true };
+        let (message, inbox) = (Vec::new(), vec![0; 16 << 10]);
+        let mut worker = Self { process, message, inbox, filled: 0, frames: 0..0, sequence: 0, may_salvage: false };
         let scratch = scratch_file(limits);
         // If this fails the worker has died, which the wait below reports with its cause.
         _ = worker.send(&Hello { limits: limits.clone(), setup }, &[], scratch.as_ref().as_slice());
@@ -74,7 +74,6 @@ impl ProcessWorker {
                 Received::Dead(Death::Crashed(cause)) => return Err(failed(&cause)),
             }
         }
-        worker.salvaged = false;
         Ok(worker)
     }
 
@@ -91,6 +90,8 @@ impl ProcessWorker {
 
     fn order(&mut self, orders: &[Order<'_>], tail: &[u8], files: &[&File]) -> bool {
         self.sequence = 0;
+        // In a convoy, what a crash leaves in the staging buffer is part of one job, and must not pass for the answer.
+        self.may_salvage = orders.len() == 1;
         // A worker that has sent more than it was asked for cannot be trusted with another file.
         self.filled <= self.frames.end && self.send(&orders, tail, files).is_ok()
     }
@@ -105,10 +106,11 @@ impl ProcessWorker {
     fn salvage(&mut self) -> Option<()> {
         let shared = Source::new(self.process.shared(), SharedLayout::SIZE as u64);
         let (length, sequence) = frame::batch_header(shared.array(0).ok()?);
-        if std::mem::replace(&mut self.salvaged, true) || sequence != self.sequence || length == 0 {
+        if !std::mem::take(&mut self.may_salvage) || sequence != self.sequence || length == 0 {
             return None;
         }
         (self.frames, self.filled) = (0..length.min(STAGING_SIZE - BATCH_HEADER), 0);
+        self.inbox.resize(self.inbox.len().max(self.frames.end), 0);
         shared.read_exact_at(BATCH_HEADER as u64, &mut self.inbox[self.frames.clone()]).ok()
     }
 

@@ -57,7 +57,7 @@ fn serve<S: Service>(service: impl FnOnce(&[u8]) -> Result<S, String>) -> io::Re
 
     let scratch = files.pop().map(Into::into);
     let mut bench = Bench { service: &service, staging: shared.staging, progress: shared.progress, scratch };
-    let (mut whole, mut spare) = (vec![0; READ_WHOLE as usize], Vec::new());
+    let (mut whole, mut spare) = (Vec::new(), Vec::new());
     while let Some(message) = receive(&mut link, &mut inbox, &mut files)? {
         let (orders, inline): (Vec<Order<'_>>, _) = postcard::take_from_bytes(message).map_err(io::Error::other)?;
         let (mut files, mut convoy) =
@@ -91,11 +91,12 @@ fn serve<S: Service>(service: impl FnOnce(&[u8]) -> Result<S, String>) -> io::Re
 }
 
 /// If reading fails here, the filter meets the same error and reports it.
-fn read_if_small<'a>(source: Source<'a>, buffer: &'a mut [u8]) -> Source<'a> {
-    match (source.len() <= buffer.len() as u64).then(|| source.read_at(0, buffer)) {
-        Some(Ok(count)) => buffer[..count].into(),
-        _ => source,
+fn read_if_small<'a>(source: Source<'a>, buffer: &'a mut Vec<u8>) -> Source<'a> {
+    if source.len() > READ_WHOLE {
+        return source;
     }
+    buffer.resize(buffer.len().max(source.len() as usize), 0);
+    source.read_at(0, buffer).map_or(source, |count| buffer[..count].into())
 }
 
 fn answer(link: &mut os::Link, text: &str) -> io::Result<()> {

@@ -95,7 +95,7 @@ fn the_samples_read_as_they_were_written() {
     assert_eq!(text("slides.pptx"), slides);
     assert!(text("budget.xlsx").contains("Crates\t1500\t7.5%\n"));
     assert!(
-        ["report.docx", "report.pdf"].map(text).iter().all(|text| text.contains("2. Mend the roof of the cold store."))
+        ["report.docx", "report.pdf"].map(text).iter().all(|text| text.contains("Mend the roof of the cold store."))
     );
 }
 

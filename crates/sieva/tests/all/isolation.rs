@@ -109,7 +109,15 @@ fn files_that_travel_together_fare_as_they_do_alone() {
             engine.events_of_all(paths.iter().map(Into::into).collect(), &Request::everything()).collect::<Vec<_>>();
         assert_eq!(together.len(), paths.len());
         for (events, path) in together.into_iter().zip(&paths) {
-            assert!(Record::collect(path.display().to_string(), &mut events.unwrap()) == engine.extract(path).unwrap());
+            let in_company = Record::collect(path.display().to_string(), &mut events.unwrap());
+            let alone = engine.extract(path).unwrap();
+            assert_eq!(
+                (in_company.status, &in_company.warnings),
+                (alone.status, &alone.warnings),
+                "{path:?}, {} bytes",
+                odd.len()
+            );
+            assert!(in_company == alone, "{}", path.display());
         }
     }
 }

@@ -14,7 +14,12 @@ use super::process::{OwnChild, worker_command};
 use super::socket::{receive, send};
 
 /// The second argument of a worker that is to be the forker.
-pub(super) const ARGUMENT: &str = "--fork";
+const ARGUMENT: &str = "--fork";
+
+/// Whether this process is the forker, or a worker that it started.
+pub(super) fn is_forked() -> bool {
+    std::env::args_os().nth(2).is_some_and(|argument| argument == ARGUMENT)
+}
 
 /// The host's handle on the forker, which is started when it is first needed, and again if it has died.
 #[derive(Default)]

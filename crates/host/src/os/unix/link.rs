@@ -19,7 +19,7 @@ impl Link {
     #[allow(unsafe_code)]
     pub(crate) fn open() -> io::Result<(Self, Shared)> {
         system::close_inherited_files()?;
-        if std::env::args_os().nth(2).is_some_and(|argument| argument == forker::ARGUMENT) {
+        if forker::is_forked() {
             forker::fork_on_demand()?;
         }
         system::die_when_closed(io::stdout().as_fd())?;

@@ -107,7 +107,9 @@ pub(super) fn die_when_closed(pipe: BorrowedFd<'_>) -> io::Result<()> {
 }
 
 pub(crate) fn confine(limits: &Limits) -> Result<(), String> {
-    keep_freed_memory();
+    if !super::forker::is_forked() {
+        keep_freed_memory();
+    }
     limit_resources(limits).map_err(|error| format!("cannot limit the worker's resources: {error}"))?;
     allow_only_paths(&[]).map_err(|error| format!("cannot apply Landlock: {error}"))?;
     allow_only_listed_calls(false).map_err(|error| format!("cannot apply the seccomp filter: {error}"))
@@ -125,6 +127,7 @@ pub fn confine_for_loading(libraries: &[&Path]) -> Result<(), String> {
 }
 
 /// By default glibc returns freed memory at once, and the next document pays a page fault for every page of it.
+/// A worker that lives for one request gains more from the default, under which large zeroed buffers stay untouched.
 fn keep_freed_memory() {
     #[cfg(target_env = "gnu")]
     for (parameter, bytes) in
@@ -184,5 +187,13 @@ fn allow_only_listed_calls(for_loading: bool) -> Result<(), Box<dyn Error>> {
     }
     let refuse = SeccompAction::Errno(libc::EPERM as u32);
     let filter = SeccompFilter::new(rules, refuse, SeccompAction::Allow, std::env::consts::ARCH.try_into()?)?;
-    Ok(seccompiler::apply_filter_all_threads(&BpfProgram::try_from(filter)?)?)
+    let mut program = BpfProgram::try_from(filter)?;
+    if super::forker::is_forked() {
+        // The kernel works out beforehand which calls always pass, which takes longer than a short-lived worker saves
+        // by it. It gives up on a program that starts by loading an argument.
+        const LOAD_FIRST_ARGUMENT: seccompiler::sock_filter =
+            seccompiler::sock_filter { code: 0x20, jt: 0, jf: 0, k: 16 };
+        program.insert(0, LOAD_FIRST_ARGUMENT);
+    }
+    Ok(seccompiler::apply_filter_all_threads(&program)?)
 }
