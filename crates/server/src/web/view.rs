@@ -1,7 +1,7 @@
 //! A document's page.
 
 use askama::Template;
-use sieva::{Document, Record, Request, keys};
+use sieva::{Document, PropertyKey, Record, Request, keys};
 
 use super::reader::Reader;
 use super::{Frame, show};
@@ -111,12 +111,19 @@ fn properties(record: &Record) -> Vec<(String, bool, String)> {
         .properties
         .standard()
         .filter(|(key, _)| **key != keys::ITEM_NAME)
-        .map(|(key, value)| (key.to_string(), false, value));
+        .map(|(key, value)| (label(key), false, value));
     let custom = record.properties.custom().map(|(name, value)| (name.into(), true, value));
     let mut rows: Vec<_> =
         standard.chain(custom).map(|(name, is_custom, value)| (name, is_custom, clipped(value.to_string()))).collect();
     rows.sort_by(|left, right| (left.1, &left.0).cmp(&(right.1, &right.0)));
     rows
+}
+
+/// The canonical name without the words that most share.
+fn label(key: &PropertyKey) -> String {
+    let name = key.to_string();
+    let short = name.trim_start_matches("System.").trim_start_matches("Sieva.").trim_start_matches("Document.");
+    if key.set == keys::STORAGE_SET { format!("File{short}") } else { short.into() }
 }
 
 fn clipped(mut text: String) -> String {
