@@ -22,7 +22,8 @@ def build(folder: str) -> dict[str, list[str]]:
         cargo build --release --quiet -p sieva --example time_files
         "{sys.executable}" -m pip install -q --root-user-action ignore --target "$0/python" ./bindings/python
         scripts/pack-nuget
-        NUGET_PACKAGES=$0/packages dotnet build bench/dotnet -c Release --source "$TARGET/nuget" -o "$0/dotnet" -v quiet"""
+        export NUGET_PACKAGES=$0/packages
+        dotnet build bench/dotnet -c Release --source "$TARGET/nuget" -o "$0/dotnet" -v quiet"""
     subprocess.run(["bash", "-c", script, folder], cwd=ROOT, check=True, stdout=sys.stderr)
     return {
         "Rust": [str(TARGET / "release/examples/time_files")],

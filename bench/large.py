@@ -77,7 +77,7 @@ def made(name: str, share: int = 1) -> Path:
 
 def peak_megabytes(path: Path) -> float:
     """That of the largest process. Fails unless every document ends ok."""
-    command = ["/usr/bin/time", "-f", "%M", *ONE_CORE, SIEVA, "text", path]
+    command = ["/usr/bin/time", "-f", "%M", *ONE_CORE, SIEVA, "text", str(path)]
     (kilobytes,) = subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE).stderr.split()
     return int(kilobytes) * 1024 / 1e6
 

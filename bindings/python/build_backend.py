@@ -36,4 +36,4 @@ def build_wheel(
     folder.mkdir(exist_ok=True)
     shutil.copy(executable, folder)
     settings = {"maturin.build-args": f"--locked --profile {profile}", **(config_settings or {})}
-    return maturin.build_wheel(wheel_directory, settings, metadata_directory)
+    return str(maturin.build_wheel(wheel_directory, settings, metadata_directory))

@@ -182,7 +182,9 @@ impl Draft {
                 }
                 (vt::LPWSTR, _) => {}
                 _ => {
-                    return Err(Error::unsupported("that name is outside the code page of the file's other properties"));
+                    return Err(Error::unsupported(
+                        "that name is outside the code page of the file's other properties",
+                    ));
                 }
             }
         }

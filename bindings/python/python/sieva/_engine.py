@@ -49,7 +49,7 @@ def _listed(items: str | Iterable[str]) -> list[str]:
 
 @lru_cache(maxsize=8)
 def _engine_for(*options: tuple[str, Any]) -> _native.Engine:
-    settings = dict.fromkeys(Options.__annotations__) | _DEFAULTS | dict(options)
+    settings: dict[str, Any] = dict.fromkeys(Options.__annotations__) | _DEFAULTS | dict(options)
     if unknown := settings.keys() - Options.__annotations__.keys():
         raise TypeError(f"unknown option {min(unknown)!r}")
     worker = EXECUTABLE if os.path.exists(EXECUTABLE) else None
