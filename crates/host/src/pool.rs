@@ -71,7 +71,9 @@ impl Pool {
         let limits = Limits { memory, ..limits.clone() };
         Ok(match runner {
             Runner::Process { program, setup } => {
-                Box::new(ProcessWorker::start(program, self.is_private.then_some(forker), setup, &limits)?)
+                let start = || ProcessWorker::start(program, self.is_private.then_some(forker), setup, &limits);
+                // One worker that is killed as it starts does not show that none can start.
+                Box::new(start().or_else(|_| start())?)
             }
             Runner::Thread(service) => Box::new(ThreadWorker::start(service.clone(), &limits)?),
         })
