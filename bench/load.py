@@ -18,7 +18,9 @@ SCRIPT = """
 local requests, next = {}, 0
 function init(files)
   for _, file in ipairs(files) do
-    table.insert(requests, wrk.format("PUT", nil, nil, io.open(file, "rb"):read("*a")))
+    local opened = assert(io.open(file, "rb"))
+    table.insert(requests, wrk.format("PUT", nil, nil, opened:read("*a")))
+    opened:close()
   end
 end
 function request()
