@@ -14,7 +14,7 @@ const MAX_FOLDERS: usize = 4;
 impl Walk<'_> {
     pub(super) fn start_drawing(&mut self, element: &Element<'_>, sink: &mut Sink<'_>) -> Result<Step> {
         match (element.ns, element.name) {
-            (DRAW, b"page") => self.begin_page(element, sink),
+            (DRAW, b"page") => self.begin_page(element, sink)?,
             (DRAW, b"object" | b"object-ole") => match element.attribute(b"href") {
                 Some(target) => sink.attempt(&target, |sink| self.object(&target, sink))?,
                 None if element.name == b"object-ole" => return Ok(Step::BinaryObject),
@@ -24,12 +24,7 @@ impl Walk<'_> {
             // A chart notes in its table of data, as the description of an empty group, where the data came from.
             (DRAW, b"g") if self.state.in_chart => return Ok(Step::Skip),
             (DRAW, b"enhanced-geometry" | b"layer-set" | b"page-thumbnail") => return Ok(Step::Skip),
-            // What stands for a picture or a shape where it cannot be seen.
-            (SVG, b"title" | b"desc") => {
-                self.begin_aside(Role::Body, sink);
-                self.state.hide_if(true);
-                self.state.in_paragraph = true;
-            }
+            (SVG, b"title" | b"desc") => self.begin_description(sink),
             (DRAW, _) => return Ok(self.begin_shape(element, sink)),
             (PRESENTATION, b"notes") if self.state.look.route == Route::Direct => self.begin_aside(Role::Note, sink),
             (PRESENTATION, b"header-decl" | b"footer-decl" | b"date-time-decl") => {
@@ -54,9 +49,7 @@ impl Walk<'_> {
                 let shown =
                     [b"label".as_slice(), b"current-value"].into_iter().filter_map(|name| element.attribute(name));
                 for text in shown {
-                    self.begin_aside(Role::Body, sink);
-                    self.write(&text, sink)?;
-                    self.gap(Gap::Paragraph, sink);
+                    self.aside(&text, false, sink)?;
                 }
             }
             (MATH, b"annotation" | b"annotation-xml") => return Ok(Step::Skip),
@@ -70,7 +63,7 @@ impl Walk<'_> {
         Ok(Step::Enter)
     }
 
-    fn begin_page(&mut self, element: &Element<'_>, sink: &mut Sink<'_>) {
+    fn begin_page(&mut self, element: &Element<'_>, sink: &mut Sink<'_>) -> Result<()> {
         self.enter(Ending::Page);
         self.pages = self.pages.saturating_add(1);
         match self.kind {
@@ -83,6 +76,10 @@ impl Walk<'_> {
             self.output.used_masters.insert(master.into());
         }
         self.state.hide_if(self.styles.of(Family::Page, element).is_some_and(|style| style.hidden == Some(true)));
+        // A page that nobody has named is called `page1`, `Slide 1` or the like.
+        let is_default = |name: &str| name.trim_start_matches(char::is_alphabetic).trim().parse::<u32>().is_ok();
+        let name = element.attribute(b"name").filter(|name| !name.is_empty() && !is_default(name));
+        name.map_or(Ok(()), |name| self.aside(&name, true, sink))
     }
 
     fn begin_master_text(&mut self, role: Role) {

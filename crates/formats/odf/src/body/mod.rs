@@ -2,6 +2,7 @@
 //!
 //! Elements that it does not know are transparent, and text counts wherever a paragraph is open.
 
+mod changes;
 mod drawing;
 mod table;
 mod text;
@@ -48,6 +49,10 @@ enum Ending {
     Nothing,
     Word,
     Paragraph,
+    /// Of text that is a paragraph though it is no `text:p`.
+    Label,
+    /// Of the phonetic guide of a ruby.
+    Guide,
     List,
     Table,
     Row,
@@ -84,6 +89,7 @@ pub(crate) struct Walk<'w> {
     styles: Styles,
     lists: Lists,
     tables: table::Tables,
+    deletions: changes::Deletions,
     state: State,
     /// The open elements that matter, each with its depth and the state before it.
     open: Vec<(usize, Ending, State)>,
@@ -107,6 +113,7 @@ impl<'w> Walk<'w> {
             styles: Styles::default(),
             lists: Lists::default(),
             tables: table::Tables::default(),
+            deletions: changes::Deletions::default(),
             state: State::default(),
             open: Vec::new(),
             depth: 0,
@@ -232,6 +239,8 @@ impl<'w> Walk<'w> {
                 Ending::Nothing => {}
                 Ending::Word => self.gap(Gap::Word, sink),
                 Ending::Paragraph => self.end_paragraph(&outer, sink)?,
+                Ending::Label => self.gap(Gap::Paragraph, sink),
+                Ending::Guide => self.write(")", sink)?,
                 Ending::List => self.lists.end(),
                 Ending::Table => self.end_table(sink)?,
                 Ending::Row => self.end_row(sink)?,
@@ -248,6 +257,9 @@ impl<'w> Walk<'w> {
     #[inline]
     fn gap(&mut self, gap: Gap, sink: &mut Sink<'_>) {
         self.output.gap(gap, self.state.look.route, sink);
+        if self.deletions.is_open() {
+            self.output.gap(gap, Route::Aside, sink);
+        }
     }
 
     /// Starts text that lies beside the text around it.
@@ -259,5 +271,26 @@ impl<'w> Walk<'w> {
             self.state.look.route = Route::Aside;
         }
         self.gap(Gap::Paragraph, sink);
+    }
+
+    /// Gives the value of an attribute as a paragraph beside the text.
+    fn aside(&mut self, text: &str, hidden: bool, sink: &mut Sink<'_>) -> Result<()> {
+        let mut look = self.state.look;
+        look.visibility = look.visibility.max(Visibility::hidden_if(hidden));
+        if look.route == Route::Direct {
+            look.route = Route::Aside;
+        }
+        self.output.gap(Gap::Paragraph, look.route, sink);
+        self.output.text(text, &look, sink)?;
+        self.output.gap(Gap::Paragraph, look.route, sink);
+        Ok(())
+    }
+
+    /// Starts what stands for a picture, a shape or a table where that cannot be seen.
+    fn begin_description(&mut self, sink: &mut Sink<'_>) {
+        self.begin_aside(Role::Body, sink);
+        self.enter(Ending::Label);
+        self.state.hide_if(true);
+        self.state.in_paragraph = true;
     }
 }

@@ -108,8 +108,12 @@ impl Walk<'_> {
                 self.begin_aside(Role::Body, sink);
                 self.state.look.visibility = Visibility::Deleted;
             }
-            b"help-message" | b"error-message" => self.begin_aside(Role::Comment, sink),
-            b"tracked-changes" | b"dde-links" | b"title" | b"desc" => return Ok(Step::Skip),
+            b"help-message" | b"error-message" => {
+                self.begin_aside(Role::Comment, sink);
+                element.attribute(b"title").map_or(Ok(()), |title| self.aside(&title, false, sink))?;
+            }
+            b"title" | b"desc" => self.begin_description(sink),
+            b"tracked-changes" | b"dde-links" => return Ok(Step::Skip),
             _ => {}
         }
         Ok(Step::Enter)

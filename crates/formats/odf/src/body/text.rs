@@ -52,7 +52,17 @@ impl Walk<'_> {
             b"hidden-paragraph" => {
                 self.state.hide_if(self.state.in_paragraph && element.flag(b"is-hidden") == Some(true))
             }
-            b"deletion" if sink.wants_visibility(Visibility::Deleted) => {
+            b"changed-region" | b"change-start" | b"change-end" => {
+                let is_edge = self.deletions.note(element);
+                if is_edge && sink.wants_visibility(Visibility::Deleted) {
+                    self.output.gap(Gap::Paragraph, Route::Aside, sink);
+                }
+            }
+            b"deletion" => {
+                self.deletions.note(element);
+                if !sink.wants_visibility(Visibility::Deleted) {
+                    return Ok(Step::Skip);
+                }
                 self.begin_aside(Role::Body, sink);
                 self.state.look.visibility = Visibility::Deleted;
             }
@@ -68,7 +78,11 @@ impl Walk<'_> {
                 self.write(&self.pages.to_string(), sink)?;
                 return Ok(Step::Skip);
             }
-            b"deletion" | b"number" | b"ruby-text" | b"script" => return Ok(Step::Skip),
+            b"ruby-text" if !element.is_empty() => {
+                self.write(" (", sink)?;
+                self.enter(Ending::Guide);
+            }
+            b"number" | b"script" => return Ok(Step::Skip),
             // How an index is made, as opposed to what it holds.
             name if name.ends_with(b"-source") => return Ok(Step::Skip),
             _ => {}
@@ -100,7 +114,7 @@ impl Walk<'_> {
         if self.state.look.role.is_main_flow() {
             self.state.look.role = role;
         }
-        if !self.label.trim().is_empty() && !element.is_empty() {
+        if !self.label.trim().is_empty() && !element.is_empty() && !self.deletions.is_open() {
             self.output.text(self.label.trim(), &self.state.look, sink)?;
             self.gap(Gap::Word, sink);
         }
@@ -122,7 +136,9 @@ impl Walk<'_> {
         let has_controls = bytes.iter().fold(u8::MAX, |least, &byte| least.min(byte)) < b' ';
         let has_runs =
             bytes.iter().zip(&bytes[1..]).fold(false, |found, (&one, &next)| found | (one == b' ') & (next == b' '));
-        if !(has_controls || has_runs || self.after_space && bytes[0] == b' ') {
+        if self.deletions.is_open() {
+            return self.write(text, sink);
+        } else if !(has_controls || has_runs || self.after_space && bytes[0] == b' ') {
             self.write(text, sink)?;
             self.after_space = text.ends_with(' ');
             return Ok(());
@@ -141,6 +157,10 @@ impl Walk<'_> {
     /// Gives text, in the language that the style has for its script.
     #[inline]
     pub(super) fn write(&mut self, text: &str, sink: &mut Sink<'_>) -> Result<()> {
+        if self.deletions.is_open() {
+            let look = Look { route: Route::Aside, visibility: Visibility::Deleted, ..self.state.look };
+            return if sink.wants_visibility(look.visibility) { self.output.text(text, &look, sink) } else { Ok(()) };
+        }
         self.after_space = false;
         let ([asian, complex], mut rest) = (&self.state.other_locales, text);
         while !rest.is_empty() {

@@ -83,3 +83,30 @@ fn deep_nesting_keeps_its_text() {
         format!("{}<text:p>Deep</text:p>{}", "<text:section>".repeat(50_000), "</text:section>".repeat(50_000));
     assert_eq!(read("text", "", &content).ok_text(), "Deep\n");
 }
+
+#[test]
+fn a_deletion_that_stands_in_the_text_comes_only_on_request() {
+    let region =
+        |id: &str, kind: &str| format!(r#"<text:changed-region text:id="{id}"><text:{kind}/></text:changed-region>"#);
+    let change = |id: &str, text: &str| {
+        format!(r#"<text:change-start text:change-id="{id}"/>{text}<text:change-end text:change-id="{id}"/>"#)
+    };
+    let content = format!(
+        "<text:tracked-changes>{}{}</text:tracked-changes><text:p>Pay {}{} euros</text:p>",
+        region("old", "deletion"),
+        region("new", "insertion"),
+        change("old", "one <text:span>hundred</text:span>"),
+        change("new", "ninety"),
+    );
+    assert_eq!(read("text", "", &content).ok_text(), "Pay ninety euros\n");
+    let outcome = Harness::new(&Odf).with(|it| it.request.include_deleted = true).run(flat("text", "", &content));
+    assert_eq!(outcome.ok_text(), "Pay ninety euros\none hundred\n");
+    assert_eq!(outcome.chunk("hundred").visibility, Visibility::Deleted);
+}
+
+#[test]
+fn a_phonetic_guide_follows_its_base() {
+    let ruby =
+        "<text:ruby><text:ruby-base>東京</text:ruby-base><text:ruby-text>とうきょう</text:ruby-text></text:ruby>";
+    assert_eq!(read("text", "", &format!("<text:p>{ruby}へ</text:p>")).ok_text(), "東京 (とうきょう)へ\n");
+}
