@@ -36,8 +36,19 @@ pub fn storage_to_file(storage: Entry<'_, '_>, sink: &mut Sink<'_>) -> Result<Ve
         }
         copy.set_modified_time(&path, SystemTime::UNIX_EPOCH)?;
         copy.set_storage_clsid(&path, entry.class_id().unwrap_or_default())?;
-        pending.extend(entry.children().map(|child| (child, path.join(child.name()), depth + 1)));
+        pending.extend(entry.children().map(|child| (child, path.join(writable(&child.name())), depth + 1)));
     }
     copy.flush()?;
     Ok(copy.into_inner().into_inner())
+}
+
+/// A name as the format allows it ([MS-CFB] 2.6.1), and as one step of a path.
+fn writable(name: &str) -> String {
+    let mut units = 0;
+    let fitting = name.chars().take_while(|letter| {
+        units += letter.len_utf16();
+        units < 32
+    });
+    let name = fitting.collect::<String>().replace(['/', '\\', ':', '!'], "_");
+    if matches!(&*name, "" | "." | "..") { name + "_" } else { name }
 }

@@ -24,6 +24,7 @@
 //!
 //! [`Cursor`] and [`Window`] serve any format made of little-endian records.
 
+mod control;
 mod copy;
 mod cursor;
 mod directory;
@@ -35,6 +36,7 @@ mod stream;
 mod summary;
 mod window;
 
+pub use control::Control;
 pub use copy::storage_to_file;
 pub use cursor::Cursor;
 pub use directory::Entry;

@@ -4,16 +4,20 @@ use sieva_charset::Charset;
 use sieva_core::{Error, Label, Result, Sink, Source};
 
 use crate::property_set::decode;
-use crate::{CompoundFile, Cursor, Entry, Stream, copy};
+use crate::{CompoundFile, Control, Cursor, Entry, Stream, copy};
 
 /// Room for a packager's three paths.
 const PACKAGER_HEADER: usize = 8 << 10;
 
 /// Embeds a storage as a document called `name`. If it only wraps a file, that file is the document, under its own name
-/// if it has one. A storage with nothing but OLE's bookkeeping, as a link has, is passed over.
+/// if it has one. A storage with nothing but OLE's bookkeeping, as a link has, is passed over. The text of a form
+/// control joins the document that holds it.
 pub fn embed_storage(storage: Entry<'_, '_>, name: &str, sink: &mut Sink<'_>) -> Result<()> {
     if !sink.wants_text() {
         return Ok(());
+    }
+    if let Some(control) = storage.class_id().and_then(Control::of) {
+        return control.give_storage(storage, sink);
     }
     if let Some(wrapped) = Wrapped::find(storage)? {
         return wrapped.content.embed(wrapped.source(), name, wrapped.stream.is_intact(), sink);

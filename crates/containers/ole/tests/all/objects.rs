@@ -53,3 +53,33 @@ fn ole1_objects_are_unwrapped() {
     let native = compound([("Package", "PK package")]);
     assert_eq!(embedded(object(b"Word.Document.12\0", &native)), [("object".into(), "PK package".into())]);
 }
+
+#[test]
+fn the_text_of_form_controls_joins_the_document() {
+    let words = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>();
+    const NARROW: u32 = 1 << 31;
+    // After the version and the length: a mask, the fields, and then the size and the strings.
+    let typed = [words(&[0x200, 1 << 22 | 1 << 8 | 1 << 4, 0, 1, 4, 9, 9]), b"\xA9\x03!\0".into()].concat();
+    let ticked = [words(&[0x200, 3 << 22, 0, NARROW | 1, NARROW | 5]), b"1\0\0\0Agree".into()].concat();
+    let button = [words(&[0x200, 1 << 3 | 1 << 5 | 1 << 8, NARROW | 4, 0x53]), b"Send".into()].concat();
+    let classes = [
+        ("a", sieva_core::uuid!("8BD21D10-EC42-11CE-9E0D-00AA006002F3")),
+        ("b", sieva_core::uuid!("8BD21D40-EC42-11CE-9E0D-00AA006002F3")),
+        ("c", sieva_core::uuid!("D7053240-CE69-11CD-A777-00DD01143C57")),
+    ];
+    let streams = [("a/contents", typed), ("b/contents", ticked), ("c/contents", button)];
+    let outcome = sieva_testkit::extract(&crate::Dump, sieva_testkit::compound_with_classes(streams, &classes));
+    assert_eq!((outcome.ok_text(), outcome.embedded.len()), ("Ω!\n☒ Agree\nSend\n", 0));
+}
+
+#[test]
+fn an_unpacked_storage_keeps_streams_whose_names_are_not_allowed() {
+    for name in ["a:b", "a/b", "..\0"] {
+        let mut bytes = compound([("A/Text", "inner"), ("A/xyz", "odd")]);
+        let at = bytes.windows(6).position(|window| window == utf16("xyz")).unwrap();
+        bytes[at..at + 6].copy_from_slice(&utf16(name));
+        let unpacked = extract(&Dump, bytes).embedded.remove(0);
+        assert_eq!(unpacked.status, sieva_core::Status::Ok, "{name}: {:?}", unpacked.warnings);
+        assert!(unpacked.bytes.windows(3).any(|window| window == b"odd"), "{name}");
+    }
+}

@@ -5,7 +5,7 @@ use sieva_ole::Cursor;
 
 use super::globals::is_global;
 use super::objects::{Objects, is_object};
-use super::{Reader, Substream, is_bof, kind, substream_of};
+use super::{Reader, Substream, is_bof, kind};
 use crate::sheet::{Sheet, Value, rk_number};
 
 /// What has been read of one sheet.
@@ -113,7 +113,9 @@ impl Reader<'_> {
                     progress.objects.end_chart();
                     continue;
                 }
-                _ if is_bof(kind) && substream_of(data) != Substream::Chart => {
+                // A sheet that lacks its `EOF` ends where the next starts. Any other substream is a chart within it:
+                // LibreOffice encrypts a chart's `BOF`, which should stay plain, so that it reads as noise.
+                _ if is_bof(kind) && matches!(Cursor::at(data, 2).u16(), Ok(0x05 | 0x06 | 0x10 | 0x40 | 0x100)) => {
                     self.records.position = position;
                     return Ok(true);
                 }

@@ -57,7 +57,10 @@ impl Filter for Xls {
         let storage = file.storage_of(input)?;
         let entry = STREAMS.iter().find_map(|name| storage.child(name));
         let stream = entry.ok_or_else(|| Error::wrong_format("the Workbook stream is missing"))?.open()?;
-        let read = Reader::new(Window::of_stream(&stream), input.context).read(Some(storage), sink);
+        let controls = sink.recover("the controls", storage.stream("Ctls"))?.flatten();
+        let mut reader = Reader::new(Window::of_stream(&stream), input.context);
+        reader.controls = controls.as_ref().map(|stream| stream.source());
+        let read = reader.read(Some(storage), sink);
         sieva_ole::give_properties(storage, sink)?;
         if read.as_ref().is_err_and(|error| error.is_fatal() || error.kind() == sieva_core::ErrorKind::Encrypted) {
             return read;
@@ -108,6 +111,8 @@ struct Reader<'a> {
     has_code_page: bool,
     book: Workbook<'a>,
     listed: Vec<ListedSheet>,
+    /// The stream of the ActiveX controls.
+    controls: Option<Source<'a>>,
     continued: Continued,
     text: String,
 }
@@ -123,6 +128,7 @@ impl<'a> Reader<'a> {
             has_code_page: false,
             book: Workbook::new(context),
             listed: Vec::new(),
+            controls: None,
             continued: Continued::default(),
             text: String::new(),
         }

@@ -1,12 +1,14 @@
-//! What lies beside the cells: comments, text boxes, WordArt, chart text, headers, footers and links.
+//! What lies beside the cells: comments, text boxes, WordArt, controls, chart text, headers, footers and links.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use sieva_charset::Charset;
 use sieva_core::{Cell, Result, Role, Sink};
-use sieva_ole::Cursor;
+use sieva_office_crypto::{Decrypted, StreamKey};
 use sieva_ole::office_art::{self, Header, Properties};
+use sieva_ole::{Control, Cursor};
 
+use super::records::RC4_BLOCK;
 use super::text::Encoding;
 use super::{Reader, kind};
 use crate::sheet::Sheet;
@@ -119,6 +121,13 @@ impl Reader<'_> {
             kind::OBJ if self.version == 8 => {
                 let is_comment = Cursor::at(data, 4).u16().is_ok_and(|object_type| object_type == COMMENT_OBJECT);
                 objects.comment_id = Cursor::at(data, 6).u16().ok().filter(|_| is_comment);
+                if let (Some(controls), Ok(position)) = (self.controls, control_position(cursor)) {
+                    sheet.leave_cells(sink);
+                    let key = self.records.rc4_key().map(|key| StreamKey::Rc4(key.clone(), RC4_BLOCK as u64));
+                    let decrypted = key.as_ref().map(|key| Decrypted::new(controls, key, 0));
+                    let controls = decrypted.as_ref().map_or(controls, Decrypted::source);
+                    sink.attempt("a control", |sink| Control::give_stream(controls.skip(position.into()), sink))?;
+                }
             }
             kind::OBJ => paragraph(&old_text_box(data, self.version, encoding).unwrap_or_default(), sheet, sink)?,
             kind::TXO => {
@@ -150,6 +159,24 @@ impl Reader<'_> {
             _ => {}
         }
         Ok(())
+    }
+}
+
+/// Where the object of an `Obj` record lies in the stream of controls. Fails if it is not there: [MS-XLS] 2.5.150.
+fn control_position(mut fields: Cursor<'_>) -> Result<u32> {
+    const PICTURE_FLAGS: u16 = 8;
+    const PICTURE_FORMULA: u16 = 9;
+    const IS_IN_STREAM: u16 = 0x20;
+    let mut flags = 0;
+    loop {
+        let (kind, size) = (fields.u16()?, fields.u16()?);
+        let mut field = Cursor::new(fields.take(size.into())?);
+        if kind == PICTURE_FLAGS {
+            flags = field.u16()?;
+        } else if kind == PICTURE_FORMULA && flags & IS_IN_STREAM != 0 {
+            let formula = field.u16()?;
+            return field.skip(formula.into())?.u32();
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use sieva_ole::{Cursor, Window};
 use super::kind;
 
 const HEADER: usize = 4;
-const RC4_BLOCK: usize = 1024;
+pub(super) const RC4_BLOCK: usize = 1024;
 
 pub(super) struct Records<'a> {
     window: Window<'a>,

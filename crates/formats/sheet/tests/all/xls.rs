@@ -147,3 +147,20 @@ fn an_encrypted_workbook_needs_its_password() {
 fn damage_never_panics() {
     Harness::new(&Xls).survives_damage(sample());
 }
+
+#[test]
+fn a_chart_whose_start_is_noise_does_not_end_its_sheet() {
+    let chart = substream(0x42CC, 0xA269, &biff(0x100D, &[&[0, 0, 5, 0], b"Sales"]));
+    let sheet = [label(0, 0, "cell"), chart, text_object(6, 1, "after")].concat();
+    let stream = workbook_stream(0x600, &[], &[(b"One", 0, sheet)]);
+    assert_eq!(extract(&Xls, compound([("Workbook", stream)])).ok_text(), "One\ncell\nSales\nafter\n");
+}
+
+#[test]
+fn a_control_gives_its_caption_from_the_stream_of_controls() {
+    let class = sieva_core::uuid!("978C9E23-D4B0-11CE-BF2D-00AA003F40D0").to_bytes_le();
+    let controls = [&[0; 8], &class[..], &u32s(&[0x200, 1 << 3, 1 << 31 | 4]), b"Name"].concat();
+    let object = biff(0x5D, &[&u16s(&[0x15, 4, 8, 1, 8, 2, 0x31, 9, 12, 2, 0]), &u32s(&[8, 32])]);
+    let stream = workbook_stream(0x600, &[], &[(b"One", 0, object)]);
+    assert_eq!(extract(&Xls, compound([("Workbook", stream), ("Ctls", controls)])).ok_text(), "One\nName\n");
+}
