@@ -38,6 +38,14 @@ impl Fields {
 
     /// Ends the instruction of the innermost field.
     pub(super) fn separate(&mut self, sink: &mut Sink<'_>) {
+        // These only give a bookmark its value, and Word does not show their result (17.16.5.3 and 17.16.5.57).
+        let keyword = self.instruction.split_ascii_whitespace().next().unwrap_or_default();
+        if !["SET", "ASK"].iter().any(|name| keyword.eq_ignore_ascii_case(name)) {
+            self.end_instruction(sink);
+        }
+    }
+
+    fn end_instruction(&mut self, sink: &mut Sink<'_>) {
         if self.instructing.take_if(|depth| *depth == self.depth).is_some() {
             self.implied_result = self.interpret(sink);
         }
@@ -67,7 +75,7 @@ impl Fields {
 
     /// Ends the innermost field, and returns what it shows if it had no result.
     pub(super) fn end(&mut self, sink: &mut Sink<'_>) -> Option<String> {
-        self.separate(sink);
+        self.end_instruction(sink);
         self.depth = self.depth.saturating_sub(1);
         self.implied_result.take()
     }

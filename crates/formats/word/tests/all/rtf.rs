@@ -94,3 +94,9 @@ fn a_field_with_an_empty_result_shows_what_its_instruction_stands_for() {
     let content = field(r"EQ \\o\\ad(\\s\\up 10(guide),base)", "") + &field(symbol, "") + &field(symbol, "!");
     assert_eq!(read(&content).ok_text(), "base (guide)π!\n");
 }
+
+#[test]
+fn a_field_that_only_sets_a_bookmark_shows_nothing() {
+    let field = |code: &str| format!(r"{{\field{{\*\fldinst {code}}}{{\fldrslt Ada}}}}");
+    assert_eq!(read(&format!("Dear {}{},", field("SET name Ada"), field("REF name"))).ok_text(), "Dear Ada,\n");
+}
