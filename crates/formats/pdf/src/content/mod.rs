@@ -207,7 +207,10 @@ impl<'a> Interpreter<'a> {
             b"Do" => return self.external(&operation.name(), sink),
             b"BI" => self.picture(false),
             b"BMC" | b"BDC" => self.begin_marked(operation),
-            b"EMC" => self.end_marked(),
+            b"EMC" => {
+                self.end_marked();
+                return self.relieve(sink);
+            }
             b"BT" => (self.text_matrix, self.line_matrix) = (Matrix::IDENTITY, Matrix::IDENTITY),
             b"Tj" | b"TJ" | b"'" | b"\"" => return self.show(operation, sink),
             [b'T', second] => self.set_text_state(*second, operation),

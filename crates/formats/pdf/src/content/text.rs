@@ -124,7 +124,7 @@ impl<'a> Interpreter<'a> {
         let (em, mut position) = (self.state.text.size * unit, start);
         let mut buffer = std::mem::take(&mut self.string);
         for shown in &operation.operands.shown {
-            let string = match shown {
+            let mut string = match shown {
                 Shown::Step(step) => {
                     position -= step * if font.is_vertical { -0.001 } else { 0.001 } * em;
                     continue;
@@ -136,12 +136,21 @@ impl<'a> Interpreter<'a> {
                     &buffer
                 }
             };
-            position = self.show_string(&font, string, position, unit);
+            while !string.is_empty() {
+                position = self.show_piece(&font, &mut string, position, unit);
+                self.relieve(sink)?;
+            }
         }
         (self.string, self.shown) = (buffer, self.shown + 1);
         let moved = (position - start) / unit;
         let (x, y) = if font.is_vertical { (0.0, -moved) } else { (moved * self.state.text.stretch, 0.0) };
         self.text_matrix = self.text_matrix.moved(x, y);
+        Ok(())
+    }
+
+    /// Writes the page's text so far, if there is so much that it must not wait.
+    #[inline]
+    pub(super) fn relieve(&mut self, sink: &mut Sink<'_>) -> Result<()> {
         if self.page.is_full() {
             self.has_text = true;
             return self.writer.write(&mut self.page, sink);
@@ -149,9 +158,13 @@ impl<'a> Interpreter<'a> {
         Ok(())
     }
 
-    /// Gives a string's glyphs to the page, and returns the position after them.
+    /// Takes glyphs off the start of a string and gives them to the page. Returns the position after them.
     #[inline]
-    fn show_string(&mut self, font: &Font<'a>, mut string: &[u8], mut position: f32, unit: f32) -> f32 {
+    fn show_piece(&mut self, font: &Font<'a>, rest: &mut &[u8], mut position: f32, unit: f32) -> f32 {
+        /// A glyph can stand for hundreds of letters, so one string could fill the memory.
+        const PIECE: usize = 4096;
+        let mut string = std::mem::take(rest);
+        let left_for_later = string.len().saturating_sub(PIECE);
         let text = &self.state.text;
         let (em, forward) = (text.size * unit, if font.is_vertical { -unit } else { unit });
         let (character_spacing, word_spacing) = (text.character_spacing * forward, text.word_spacing * forward);
@@ -168,6 +181,10 @@ impl<'a> Interpreter<'a> {
                 self.page.glyph(glyph, position, advance);
             }
             position += advance + character_spacing + if code == 32 && length == 1 { word_spacing } else { 0.0 };
+            if string.len() <= left_for_later {
+                *rest = string;
+                break;
+            }
         }
         position
     }

@@ -78,7 +78,7 @@ impl Page {
 
     /// Whether the page should be written out now, although more is to come, to bound memory.
     pub fn is_full(&self) -> bool {
-        self.text.len() > 1 << 20 || self.spans.len() > 50_000
+        self.text.len() > 1 << 20 || self.spans.len() + self.overprinted.len() > 50_000
     }
 
     /// Sets the tag of the glyphs that follow.
@@ -268,7 +268,11 @@ impl Page {
     /// Joins an accent or mark with the letter it is drawn over, whichever comes first. Says whether it did.
     #[cold]
     fn combine(&mut self, text: &[u8], class: Class, start: f32, advance: f32) -> bool {
-        let Some(&last) = self.glyphs.last() else { return false };
+        /// Each mark copies those before it, and no script stacks this many.
+        const LONGEST: usize = 128;
+        let Some(&last) = self.glyphs.last().filter(|last| self.text.len() - last.at as usize <= LONGEST) else {
+            return false;
+        };
         let (Ok(text), Ok(before)) = (str::from_utf8(text), str::from_utf8(&self.text[last.at as usize..])) else {
             return false;
         };

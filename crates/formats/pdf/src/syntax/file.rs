@@ -22,6 +22,9 @@ const PACK_BUDGET: usize = 12 << 20;
 /// An object may need others to be loaded: its object stream, and that stream's length.
 const MAX_LOAD_DEPTH: u8 = 8;
 
+/// Shorter scans cost about as much as the reference that leads to them.
+pub(super) const LONG_SCAN: usize = 1024;
+
 /// A decoded object stream (7.5.7).
 pub(super) struct Pack {
     data: Rc<Vec<u8>>,
@@ -99,6 +102,13 @@ impl<'a> File<'a> {
         result.map_err(|error| error.is_fatal().then(|| self.failure.replace(Some(error)))).ok()
     }
 
+    /// Counts a long stretch that was scanned toward the output limit, and gives `None` past that. Values are scanned
+    /// each time they are used, so a large one that is used often, or nested deeply, could take time without end.
+    #[inline]
+    pub(super) fn charge_scan(&self, bytes: usize) -> Option<()> {
+        if bytes < LONG_SCAN { Some(()) } else { self.absorb(self.context.charge(bytes as u64 / 8)) }
+    }
+
     /// Whether objects had to be searched for.
     pub fn is_repaired(&self) -> bool {
         self.scan.get().is_some()
@@ -148,7 +158,7 @@ impl<'a> File<'a> {
     /// The indirect object with this number.
     pub fn object(&self, id: u32) -> Object<'_> {
         let lost = || Object { id, ..self.null() };
-        if self.depth.get() >= MAX_LOAD_DEPTH {
+        if self.depth.get() >= MAX_LOAD_DEPTH || self.failure.borrow().is_some() {
             return lost();
         }
         self.depth.set(self.depth.get() + 1);

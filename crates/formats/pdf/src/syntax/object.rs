@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use std::ops::Deref;
 use std::rc::Rc;
 
+use super::file::LONG_SCAN;
 use super::{File, lex, text};
 
 /// Bytes from the start of an object to its end or beyond: part of the file, or of a buffer that objects share.
@@ -176,9 +177,12 @@ impl<'a> Object<'a> {
     #[inline]
     fn scan_entries(&self, mut visit: impl FnMut(&[u8], usize, usize) -> bool) -> Option<usize> {
         let data = &*self.bytes;
-        let mut at = self.is_dict().then_some(2)?;
+        let (mut at, mut charged) = (self.is_dict().then_some(2)?, 0);
         loop {
             at = lex::skip_space(data, at);
+            if at - charged >= LONG_SCAN {
+                self.file.charge_scan(at - std::mem::replace(&mut charged, at))?;
+            }
             at = match &data[at..] {
                 [b'/', ..] => {
                     let (name, end) = lex::name(data, at);
@@ -213,6 +217,7 @@ impl Items<'_> {
             return None;
         }
         self.at = lex::value_end(data, start)?;
+        self.array.file.charge_scan(self.at - start)?;
         Some(start)
     }
 

@@ -131,3 +131,19 @@ fn a_cmap_that_builds_on_itself_ends() {
     let font = composite(&cmap, "/CIDSystemInfo<</Ordering(Japan1)>>");
     assert_eq!(text(&in_font(pdf, &font, "(A)Tj")), "あ");
 }
+
+#[test]
+fn a_string_too_long_to_hold_is_written_in_parts_and_loses_nothing() {
+    let mut pdf = Pdf::default();
+    let map = pdf.stream("", format!("1 beginbfchar <61><{}> endbfchar", "0078".repeat(200)));
+    let given = in_font(pdf, &format!("/ToUnicode {map}/BaseFont/Helvetica"), &format!("({})Tj", "a".repeat(9000)));
+    let given = text(&given);
+    assert_eq!(given.matches('x').count(), 200 * 9000);
+    assert!(given.contains('\n'), "the page was held whole");
+}
+
+#[test]
+fn a_letter_keeps_any_number_of_marks() {
+    let glyphs = [vec!["x"], vec!["\u{301}"; 500]].concat();
+    assert_eq!(mapped(&glyphs).matches('\u{301}').count(), 500);
+}

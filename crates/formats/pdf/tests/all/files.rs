@@ -173,3 +173,13 @@ fn a_lost_font_or_bookmark_is_reported() {
         assert_eq!((outcome.status, outcome.text.trim()), (Status::Partial, "kept"));
     }
 }
+
+#[test]
+fn scanning_a_large_value_again_and_again_counts_toward_the_limit() {
+    let mut pdf = Pdf::default();
+    let comment = pdf.add(format!("<</Filler[{}]/Subtype/Text/Contents(a)>>", "1 ".repeat(20_000)));
+    pdf.page_with(&at(50, 700, "one"), &format!("/Annots[{}]", format!("{comment} ").repeat(100)));
+    let limited = Harness::new(&sieva_pdf::Pdf).with(|it| (it.limits.output, it.limits.output_ratio) = (100_000, 0));
+    let outcome = limited.run(pdf.bytes());
+    assert_eq!((outcome.status, outcome.text.lines().next()), (Status::Limit, Some("one")));
+}
