@@ -11,6 +11,8 @@ use crate::envelope::{Envelope, HIGH_IMPORTANCE, LOW_IMPORTANCE, NORMAL_IMPORTAN
 use crate::scan::{lines, without_line_end};
 
 const MAX_HEADER: usize = 4 << 20;
+/// An address takes far more memory than its text. Lists with more than this stay as they are written.
+const MAX_PEOPLE: usize = 50_000;
 
 /// The name and the value of the field that `line` starts, if it starts one.
 pub(crate) fn split_field(line: &[u8]) -> Option<(&[u8], &[u8])> {
@@ -133,6 +135,11 @@ impl<'a> Header<'a> {
     }
 
     fn people(&self, name: &str) -> Vec<Person> {
+        let separators = |value: &[u8]| value.iter().filter(|byte| b",:;<".contains(byte)).count() + 1;
+        if self.bytes.len() > MAX_PEOPLE && self.all(name).map(separators).sum::<usize>() > 2 * MAX_PEOPLE {
+            let whole: String = self.all(name).map(|value| self.unfold(value).replace('\n', "")).collect();
+            return Vec::from_iter(Person::new(&whole, ""));
+        }
         let mut people = Vec::new();
         for value in self.all(name) {
             let text = self.unfold(value);

@@ -115,3 +115,10 @@ fn other_text_is_not_taken_for_mail() {
         assert!(!is_claimed(text), "{text}");
     }
 }
+
+#[test]
+fn a_list_of_addresses_without_end_stays_as_it_is_written() {
+    let list = "a:".repeat(150_000) + "last@example.org";
+    let outcome = extract(&Eml, format!("To: {list}\n\nBody"));
+    assert!(lines(&outcome) == [&format!("To: {list}"), "Body"]);
+}

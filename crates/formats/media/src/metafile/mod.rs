@@ -98,7 +98,7 @@ impl Pen {
         let em = self.font.height;
         if (y - self.baseline).abs() > em / 2 {
             sink.line();
-        } else if !self.end.is_some_and(|end| (-em / 3..=em / 7).contains(&(x - end))) {
+        } else if !self.end.is_some_and(|end| (-em / 2..=em / 7).contains(&(x - end))) {
             sink.space();
         }
         // A string at the origin was placed by other means, which say nothing of its neighbours.

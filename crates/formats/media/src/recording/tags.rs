@@ -2,7 +2,7 @@
 
 use std::io::BufReader;
 
-use lofty::config::{ParseOptions, ParsingMode};
+use lofty::config::{GlobalOptions, ParseOptions, ParsingMode, apply_global_options};
 use lofty::file::{AudioFile, FileType, TaggedFile, TaggedFileExt};
 use lofty::probe::Probe;
 use lofty::tag::{Accessor, ItemKey, Tag};
@@ -27,6 +27,9 @@ pub fn read(source: Source<'_>, kind: Option<FileType>, sink: &mut Sink<'_>) -> 
 }
 
 fn parse(source: Source<'_>, kind: Option<FileType>, with_stream: bool) -> Result<TaggedFile> {
+    // The library sizes the tables of a stream from their declared length, and holds that to its limit in entries of up
+    // to eight bytes. For tags the limit counts bytes.
+    apply_global_options(GlobalOptions::new().allocation_limit(if with_stream { 8 << 20 } else { 16 << 20 }));
     let options =
         ParseOptions::new().parsing_mode(ParsingMode::Relaxed).read_cover_art(false).read_properties(with_stream);
     let probe = Probe::new(BufReader::new(source.reader())).options(options);
