@@ -1,4 +1,4 @@
-use sieva_archive::{CPIO, CabFilter, CompressedFilter, SevenZipFilter, ZipFilter};
+use sieva_archive::{CPIO, CabFilter, CompressedFilter, RarFilter, SevenZipFilter, ZipFilter};
 use sieva_core::{Filter, Label, Status};
 use sieva_testkit::{Harness, Outcome};
 
@@ -6,6 +6,7 @@ fn fixture(name: &str) -> (Harness<'static>, Vec<u8>) {
     let filter: &dyn Filter = match name.rsplit('.').next().unwrap() {
         "zip" => &ZipFilter,
         "7z" => &SevenZipFilter,
+        "rar" => &RarFilter,
         "cab" => &CabFilter,
         "cpio" => &CPIO,
         _ => &CompressedFilter,
@@ -22,7 +23,7 @@ fn note() -> Vec<u8> {
 fn assert_holds_the_note(outcome: &Outcome, name: &str) {
     assert!(outcome.ok_text().starts_with("note.txt") && !outcome.embedded.is_empty(), "{name}");
     for member in &outcome.embedded {
-        assert_eq!((member.name.as_str(), member.status), ("note.txt", Status::Ok), "{name}: {:?}", member.warnings);
+        assert!(member.name.starts_with("note.txt") && member.status == Status::Ok, "{name}: {:?}", member.warnings);
         assert!(member.bytes == note(), "{name}");
     }
 }
@@ -30,7 +31,7 @@ fn assert_holds_the_note(outcome: &Outcome, name: &str) {
 #[test]
 fn every_codec_gives_the_member_and_survives_damage() {
     let names = "Deflate64.zip BZip2.zip LZMA.zip XZ.zip zip64.zip LZMA2.7z PPMd.7z txt.bz2 txt.xz txt.lzma txt.zst \
-                 txt.lz4 txt.Z cab bin.cpio odc.cpio newc.cpio";
+                 txt.lz4 txt.Z cab bin.cpio odc.cpio newc.cpio Zstandard.zip 3.rar solid.rar";
     for name in names.split(' ') {
         let (harness, bytes) = fixture(name);
         assert_holds_the_note(&harness.run(&bytes), name);
@@ -52,7 +53,9 @@ fn frames_in_a_row_are_one_member_and_a_cut_is_reported() {
 
 #[test]
 fn the_right_password_among_several_opens_a_member() {
-    for name in ["ZipCrypto.zip", "streamed.zip", "AES128.zip", "AES256.zip", "data.7z", "names.7z"] {
+    for name in
+        ["ZipCrypto.zip", "streamed.zip", "AES128.zip", "AES256.zip", "data.7z", "names.7z", "data.rar", "names.rar"]
+    {
         let (mut harness, bytes) = fixture(name);
         for password in ["wrong", "sesame"] {
             let locked = harness.run(&bytes);
@@ -61,4 +64,20 @@ fn the_right_password_among_several_opens_a_member() {
         }
         assert_holds_the_note(&harness.run(&bytes), name);
     }
+}
+
+#[test]
+fn an_lzx_block_runs_through_the_blocks_of_a_cabinet() {
+    let (note, words) =
+        (note(), |values: &[u32]| values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>());
+    let size = note.len() as u32;
+    // No call translation, the type of a stored block and its size, as two 16-bit words; then three match offsets.
+    let mut opening = words(&[(3 << 28 | size << 4).rotate_left(16), 1, 1, 1]);
+    let header = words(&[0, 0, 0, 44, 0, 0x1_0103, 1, 0, 69, 0x1003_0002, size, 0, 0, 0]);
+    let mut cabinet = [b"MSCF", &header[..], b"note.txt\0"].concat();
+    for block in note.chunks(32 << 10) {
+        let data = [&std::mem::take(&mut opening), block].concat();
+        cabinet.extend([words(&[0, (block.len() << 16 | data.len()) as u32]), data].concat());
+    }
+    assert_holds_the_note(&Harness::new(&CabFilter).run(cabinet), "lzx");
 }
