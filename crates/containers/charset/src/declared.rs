@@ -2,13 +2,12 @@
 
 use memchr::memmem;
 
-use crate::Charset;
+use crate::{Charset, without_utf8_marks};
 
 impl Charset {
     /// The charset in the XML declaration at the start of `head`.
     pub fn declared_in_xml(head: &[u8]) -> Option<Self> {
-        let declaration =
-            head.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(head).trim_ascii_start().strip_prefix(b"<?xml")?;
+        let declaration = without_utf8_marks(head).trim_ascii_start().strip_prefix(b"<?xml")?;
         value_after(&declaration[..memchr::memchr(b'>', declaration)?], b"encoding")
     }
 

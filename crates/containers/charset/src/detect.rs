@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
 
 use crate::charset::Kind;
 use crate::{Charset, tables};
@@ -43,15 +44,16 @@ pub fn text_start(head: &[u8]) -> Option<Cow<'_, str>> {
     let bytes = decoded.as_deref().map_or(head, str::as_bytes);
     // Text may be padded with NULs, and may hold a stray control character or two.
     let body = &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
-    let controls = body.iter().map(|&byte| u32::from(is_binary_control(byte))).sum::<u32>() as usize;
+    let controls = count(body, is_binary_control);
     let tolerated = if decoded.is_none() { head.len() / 500 } else { body.len() / 40 };
     // A binary header may be followed by pages of text, as a picture's is by its XMP.
     let opening = body.iter().skip_while(|&&byte| byte == 0).take(64);
     let has_binary_header = controls > 3 && opening.filter(|&&byte| is_binary_control(byte)).count() > 3;
     let is_text = controls <= tolerated && !has_binary_header && (mark > 0 || !body.is_empty());
-    is_text.then(|| decoded.unwrap_or_else(|| String::from_utf8_lossy(head)))
+    is_text.then(|| decoded.unwrap_or_else(|| Charset::UTF_8.decode(head)))
 }
 
+#[inline]
 fn is_binary_control(byte: u8) -> bool {
     // Bell to shift-in, DOS's end-of-file mark and escape all occur in text.
     (byte < 0x20) & !matches!(byte, 0x07..=0x0F | 0x1A | 0x1B)
@@ -61,18 +63,29 @@ fn is_binary_control(byte: u8) -> bool {
 /// byte order mark.
 pub(crate) fn charset_from_start(bytes: &[u8], declared: Option<Charset>) -> (Option<Charset>, usize) {
     let head = &bytes[..bytes.len().min(SAMPLE)];
+    let marks = |size: usize| length_of_marks(head, &head[..size]);
     match head {
-        [0xFF, 0xFE, 0, 0, ..] => (Some(UTF_32LE), 4),
-        [0, 0, 0xFE, 0xFF, ..] => (Some(UTF_32BE), 4),
-        [0xFF, 0xFE, ..] => (Some(Charset::UTF_16LE), 2),
-        [0xFE, 0xFF, ..] => (Some(Charset::UTF_16BE), 2),
-        [0xEF, 0xBB, 0xBF, ..] => (None, 3),
+        [0xFF, 0xFE, 0, 0, ..] => (Some(UTF_32LE), marks(4)),
+        [0, 0, 0xFE, 0xFF, ..] => (Some(UTF_32BE), marks(4)),
+        [0xFF, 0xFE, ..] => (Some(Charset::UTF_16LE), marks(2)),
+        [0xFE, 0xFF, ..] => (Some(Charset::UTF_16BE), marks(2)),
+        [0xEF, 0xBB, 0xBF, ..] => (None, marks(3)),
         _ => {
             let wide = |charset| [Charset::UTF_16LE, Charset::UTF_16BE, UTF_32LE, UTF_32BE].contains(&charset);
             let believable = |&charset: &Charset| !(charset.is_ascii_compatible() || wide(charset) && is_narrow(head));
             (unmarked_unicode(head).or(declared.filter(believable)).or_else(|| seven_bit_or_ebcdic(head)), 0)
         }
     }
+}
+
+/// What follows any byte order marks of UTF-8.
+pub fn without_utf8_marks(bytes: &[u8]) -> &[u8] {
+    &bytes[length_of_marks(bytes, b"\xEF\xBB\xBF")..]
+}
+
+/// A program that takes a byte order mark for text adds another when it saves.
+fn length_of_marks(bytes: &[u8], mark: &[u8]) -> usize {
+    mark.len() * bytes.chunks(mark.len()).take_while(|&other| other == mark).count()
 }
 
 fn is_narrow(head: &[u8]) -> bool {
@@ -128,14 +141,14 @@ fn seven_bit_or_ebcdic(head: &[u8]) -> Option<Charset> {
 /// The charset of bytes that are not valid UTF-8, or `None` if they are UTF-8 with faults. `earlier` counts the bytes
 /// beyond ASCII that were valid UTF-8 before them.
 pub(crate) fn legacy_charset(bytes: &[u8], declared: Option<Charset>, earlier: usize) -> Option<Charset> {
-    let (mut valid, mut invalid) = (earlier, 0);
-    for chunk in bytes.utf8_chunks() {
-        valid += beyond_ascii(chunk.valid().as_bytes());
+    // By chance, up to half of the bytes of East Asian charsets form valid UTF-8. Here two thirds must.
+    let (most_invalid, mut invalid) = ((earlier + beyond_ascii(bytes)) / 3, 0);
+    let mut rest = bytes;
+    while invalid <= most_invalid {
+        rest = &rest[Encoding::ascii_valid_up_to(rest)..];
+        let chunk = rest.utf8_chunks().next()?;
         invalid += chunk.invalid().len();
-    }
-    // By chance, up to half of the bytes of East Asian charsets form valid UTF-8.
-    if valid >= 2 * invalid {
-        return None;
+        rest = &rest[chunk.valid().len() + chunk.invalid().len()..];
     }
     declared
         .filter(|&charset| charset.is_ascii_compatible() && charset != Charset::UTF_8)
@@ -143,7 +156,13 @@ pub(crate) fn legacy_charset(bytes: &[u8], declared: Option<Charset>, earlier: u
 }
 
 pub(crate) fn beyond_ascii(bytes: &[u8]) -> usize {
-    bytes.chunks(128).map(|piece| usize::from(piece.iter().map(|byte| byte >> 7).sum::<u8>())).sum()
+    count(bytes, |byte| !byte.is_ascii())
+}
+
+/// Sums that fit in a byte compile to the widest vector instructions.
+#[inline]
+fn count(bytes: &[u8], test: impl Fn(u8) -> bool) -> usize {
+    bytes.chunks(128).map(|piece| usize::from(piece.iter().map(|&byte| u8::from(test(byte))).sum::<u8>())).sum()
 }
 
 /// The library is slow, so it gets only words that hold something other than ASCII.
@@ -179,7 +198,8 @@ fn western(bytes: &[u8]) -> Charset {
     if fit(&Charset::WINDOWS_1252) >= 0 {
         return Charset::WINDOWS_1252;
     }
-    let better = [Charset(Kind::Oem(850)), Charset::MAC_ROMAN].into_iter().filter(|charset| fit(charset) > 0);
+    // Code page 858 is 850 with the euro sign in place of the dotless i.
+    let better = [Charset(Kind::Oem(858)), Charset::MAC_ROMAN].into_iter().filter(|charset| fit(charset) > 0);
     better.max_by_key(fit).unwrap_or(Charset::WINDOWS_1252)
 }
 

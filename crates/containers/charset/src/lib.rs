@@ -13,7 +13,7 @@ mod tables;
 mod zeros;
 
 pub use charset::Charset;
-pub use detect::{decode_text, text_start};
-pub use reader::{Utf8Reader, read_text};
+pub use detect::{decode_text, text_start, without_utf8_marks};
+pub use reader::{END_OF_FILE, Utf8Reader, read_text};
 pub use symbol::symbol_font_char;
 pub use zeros::ZeroWatch;

@@ -10,6 +10,9 @@ use crate::detect::{beyond_ascii, charset_from_start, decode_faulty_utf8, decode
 
 const WINDOW: usize = 64 << 10;
 
+/// What DOS programs, and Windows when it joins files, put after the end of a text. There it is no part of the text.
+pub const END_OF_FILE: &str = "\u{1A}";
+
 /// Gives the text of `source` to `take`, in pieces, without copying it when it is UTF-8 and in memory. Fails after the
 /// last piece if a stretch of it was [zeros](crate::ZeroWatch).
 pub fn read_text(
@@ -17,10 +20,13 @@ pub fn read_text(
     declared: Option<Charset>,
     mut take: impl FnMut(&str) -> Result<()>,
 ) -> Result<()> {
-    let mut zeros = crate::ZeroWatch::default();
+    let (mut zeros, mut holds_mark) = (crate::ZeroWatch::default(), false);
     for_each_piece(source, declared, |text| {
         zeros.feed(text.as_bytes());
-        take(text)
+        if !text.is_empty() && std::mem::replace(&mut holds_mark, text.ends_with(END_OF_FILE)) {
+            take(END_OF_FILE)?;
+        }
+        take(text.strip_suffix(END_OF_FILE).unwrap_or(text))
     })?;
     zeros.damage().map_or(Ok(()), Err)
 }

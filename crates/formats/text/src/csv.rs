@@ -62,6 +62,9 @@ struct Table {
     field: [u8; PIECE],
     /// The byte that ended the last record or empty line, while no other byte has followed it.
     line_end: Option<u8>,
+    /// Whether delimiters are followed by spaces, which are then no part of a value and may come before its quote.
+    is_spaced: bool,
+    after_delimiter: bool,
 }
 
 impl Table {
@@ -69,7 +72,10 @@ impl Table {
         // Tab-separated exports often quote nothing, and then a value may start with a quotation mark.
         let quoting = delimiter != b'\t' || sample.lines().take(SAMPLE_RECORDS).all(quotes_enclose_fields);
         let reader = ReaderBuilder::new().delimiter(delimiter).quoting(quoting).build();
-        Self { reader, field: [0; PIECE], line_end: Some(b'\n') }
+        let header = sample.split(['\r', '\n']).next().unwrap_or_default();
+        let mut later_names = header.split(char::from(delimiter)).skip(1).peekable();
+        let is_spaced = later_names.peek().is_some() && later_names.all(|name| name.starts_with(' '));
+        Self { reader, field: [0; PIECE], line_end: Some(b'\n'), is_spaced, after_delimiter: false }
     }
 
     fn read(&mut self, mut piece: &[u8], sink: &mut Sink<'_>) -> Result<()> {
@@ -82,9 +88,14 @@ impl Table {
                 (self.line_end, piece) = (Some(first), &piece[1..]);
                 continue;
             }
+            if self.is_spaced && self.after_delimiter && first == b' ' {
+                piece = &piece[1..];
+                continue;
+            }
             let (result, taken, written) = self.reader.read_field(piece, &mut self.field);
             sink.text(&String::from_utf8_lossy(&self.field[..written]))?;
             self.line_end = None;
+            self.after_delimiter = result == ReadFieldResult::Field { record_end: false };
             match result {
                 ReadFieldResult::Field { record_end: false } => sink.next_cell(),
                 ReadFieldResult::Field { record_end: true } => {

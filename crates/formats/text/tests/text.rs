@@ -16,6 +16,18 @@ fn line_ends_and_encodings_do_not_change_the_text() {
 }
 
 #[test]
+fn only_the_last_end_of_file_mark_is_dropped() {
+    let marks = "a\u{1A}".repeat(100_000);
+    assert!(extract(&TextFilter, format!("{marks}\u{1A}")).ok_text() == marks);
+}
+
+#[test]
+fn the_code_page_of_dos_has_a_euro_sign() {
+    let text = extract(&TextFilter, b"Gr\x81\xE1e aus K\x94ln, wo die B\x84ume f\x81r 7 \xD5 bl\x81hen, se\xA4or.");
+    assert_eq!(text.ok_text(), "Grüße aus Köln, wo die Bäume für 7 € blühen, señor.");
+}
+
+#[test]
 fn a_container_may_declare_the_charset() {
     let outcome = Harness::new(&TextFilter).with(|h| h.label.charset = Some("iso-8859-7".into())).run(b"\xE4");
     assert_eq!(outcome.ok_text(), "δ");
@@ -27,6 +39,8 @@ fn every_delimiter_gives_the_same_table() {
     for csv in [
         "name,price,note\nTea,\"1,5\",\"say \"\"hi\"\"\ntwice\"\n,x,\n",
         "name;price;note\r\nTea;1,5;\"say \"\"hi\"\"\r\ntwice\"\r\n;x;",
+        "name, price, note\nTea, \"1,5\",  \"say \"\"hi\"\"\ntwice\"\n, x, \n",
+        "\u{FEFF}\u{FEFF}name;price;note\r\nTea;1,5;say \"hi\" twice\r\n;x;\r\n\u{1A}",
         "sep=|\r\nname|price|note\rTea|1,5|say \"hi\" twice\r|x|\r",
         "name\tprice\tnote\nTea\t1,5\tsay \"hi\" twice\n\tx\t\n",
     ] {
