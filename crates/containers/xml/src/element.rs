@@ -58,7 +58,15 @@ impl<'r> Element<'r> {
 
     #[inline]
     fn find(&self, name: &[u8]) -> Option<Attribute<'r>> {
-        self.attributes().find(|attribute| attribute.name == name && attribute.prefix != b"xmlns")
+        // Names are too short for a call to `memcmp` to pay.
+        let is_wanted = |other: &[u8]| other.len() == name.len() && other.iter().zip(name).all(|(one, two)| one == two);
+        let mut attributes = self.attributes();
+        loop {
+            let attribute = attributes.next()?;
+            if is_wanted(attribute.name) && attribute.prefix != b"xmlns" {
+                return Some(attribute);
+            }
+        }
     }
 
     /// The value of the first attribute with this local name, whatever its prefix.

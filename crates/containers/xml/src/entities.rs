@@ -79,7 +79,7 @@ impl Entities {
 
     #[inline]
     pub(crate) fn unescape<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        if !text.as_bytes().contains(&b'&') {
+        if memchr::memchr(b'&', text.as_bytes()).is_none() {
             return Cow::Borrowed(text);
         }
         let mut output = String::with_capacity(text.len());

@@ -27,10 +27,11 @@
 
 mod element;
 mod entities;
+mod hurry;
 mod markup;
 mod namespaces;
 mod reader;
-mod simd;
+pub mod simd;
 mod walk;
 mod window;
 

@@ -1,6 +1,6 @@
 //! All that the hot loop leaves: the edge of the window, declarations, references, CDATA, and faults.
 
-use memchr::{memchr, memchr3, memmem};
+use memchr::{memchr, memchr3, memmem, memrchr};
 use sieva_core::{Error, Result};
 
 use crate::element::Spans;
@@ -186,7 +186,13 @@ fn locate_name(bytes: &[u8], start: usize, end: usize) -> Tag {
 
 /// The offset of the `>` that ends a start tag. A quote opens a value only after `=`.
 fn tag_length(tag: &[u8]) -> Option<usize> {
-    let mut at = 0;
+    let mut at = memchr(b'>', tag)?;
+    // The first `>` is the end, unless the last quote of either kind before it opens a value.
+    let is_open = |quote| memrchr(quote, &tag[..at]).is_some_and(|at| tag[..at].trim_ascii_end().ends_with(b"="));
+    if !is_open(b'"') && !is_open(b'\'') {
+        return Some(at);
+    }
+    at = 0;
     loop {
         at += memchr3(b'>', b'"', b'\'', &tag[at..])?;
         if tag[at] == b'>' {

@@ -94,6 +94,8 @@ pub struct Reader<'a> {
     pub(crate) expansion: String,
     pub(crate) gathered: String,
     pub(crate) implied: Option<Open>,
+    /// The [offset](Self::offset) up to which a search for an end tag has failed.
+    pub(crate) searched_to: u64,
 }
 
 impl<'a> Reader<'a> {
@@ -110,6 +112,7 @@ impl<'a> Reader<'a> {
             expansion: String::new(),
             gathered: String::new(),
             implied: None,
+            searched_to: 0,
         }
     }
 
@@ -178,12 +181,7 @@ impl<'a> Reader<'a> {
             (Mode::Content, [b'<', first]) if first.is_ascii_alphabetic() => self.start_tag(at + 1),
             (Mode::Content, [b'<' | b'&', _]) | (Mode::CData, _) => None,
             (Mode::Content, _) => self.text(at),
-            (Mode::Empty, _) if self.open.len() > 1 => {
-                self.mode = Mode::Content;
-                self.close();
-                Some(Token::End)
-            }
-            (Mode::Empty, _) => None,
+            (Mode::Empty, _) => self.close_empty().then_some(Token::End),
         };
         match token {
             Some(token) => Ok(token),
@@ -230,6 +228,17 @@ impl<'a> Reader<'a> {
         self.window.position = name_end + 1;
         self.close();
         Some(Token::End)
+    }
+
+    /// Gives the end that is owed after `<name/>`, unless that is the root, and says whether it did.
+    #[inline(always)]
+    pub(crate) fn close_empty(&mut self) -> bool {
+        let is_owed = self.mode == Mode::Empty && self.open.len() > 1;
+        if is_owed {
+            self.mode = Mode::Content;
+            self.close();
+        }
+        is_owed
     }
 
     #[inline(always)]

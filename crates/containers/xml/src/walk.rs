@@ -3,6 +3,7 @@
 use sieva_core::{Error, Result};
 
 use crate::reader::{Mode, Token};
+use crate::simd::{Block, WIDTH};
 use crate::{Element, Event, Ns, Reader};
 
 /// The most that [`Reader::element_text`] gathers.
@@ -18,6 +19,9 @@ impl Reader<'_> {
     /// of the previous child, is passed over.
     #[inline]
     pub fn child(&mut self, parent: usize) -> Result<Option<Element<'_>>> {
+        if self.depth() == parent && self.close_empty() {
+            return Ok(None);
+        }
         Ok(self.seek(parent, parent + 1)?.then(|| self.element()))
     }
 
@@ -44,23 +48,6 @@ impl Reader<'_> {
         self.leave(self.depth())
     }
 
-    /// Passes over the element that has just started by searching for its end tag, which is several times as fast as
-    /// [`skip_element`](Self::skip_element). It is for large elements that hold no text and none of their own name.
-    pub fn skip_unnested(&mut self) -> Result<()> {
-        let (name, mut end_tag) = (&self.window.padded()[self.tag.start..self.tag.name_end], [b'/'; 64]);
-        let Some(end_tag) = end_tag.get_mut(..name.len() + 2).filter(|_| self.mode == Mode::Content) else {
-            return self.skip_element();
-        };
-        end_tag[0] = b'<';
-        end_tag[2..].copy_from_slice(name);
-        let rest = self.window.rest();
-        // If the end is not in the window, or the first match is a longer name, the elements are scanned after all.
-        if let Some(at) = memchr::memmem::find(rest, end_tag).filter(|at| rest.get(at + end_tag.len()) == Some(&b'>')) {
-            self.window.position += at;
-        }
-        self.skip_element()
-    }
-
     /// Passes over the rest of the open element at `depth`, with its end.
     #[inline]
     pub fn leave(&mut self, depth: usize) -> Result<()> {
@@ -70,6 +57,9 @@ impl Reader<'_> {
     /// Moves to the next start no deeper than `deepest`, unless the element at `within` ends first.
     fn seek(&mut self, within: usize, deepest: usize) -> Result<bool> {
         while self.depth() >= within {
+            if self.depth() >= deepest {
+                self.hurry();
+            }
             match self.advance()? {
                 Token::Start if self.depth() <= deepest => return Ok(true),
                 Token::Eof => break,
@@ -87,6 +77,25 @@ impl Reader<'_> {
             Some((start, end)) => Ok(self.window.text(start, end)),
             None => self.gather_text(),
         }
+    }
+
+    /// If the rest of the innermost element is just `<x>text</x>`, for a name of one `letter` and plain text that is
+    /// all in the window, consumes that and the element's end. Otherwise nothing moves. For the cells of a sheet.
+    #[inline(always)]
+    pub fn only_child_text(&mut self, letter: u8) -> Option<&str> {
+        let (bytes, before) = (self.window.padded(), self.window.position);
+        if self.mode != Mode::Content || bytes[before..before + 3] != [b'<', letter, b'>'] {
+            return None;
+        }
+        let (start, block) = (before + 3, Block::at(bytes, before + 3));
+        let next = Block::at(bytes, start + WIDTH);
+        let stops = block.equal(b'<') | block.equal(b'&') | (next.equal(b'<') | next.equal(b'&')) << WIDTH;
+        let end = start + stops.trailing_zeros() as usize;
+        if end == start || bytes[end..end + 6] != [b'<', b'/', letter, b'>', b'<', b'/'] {
+            return None;
+        }
+        self.end_tag(end + 6)?;
+        Some(self.window.text(start, end))
     }
 
     /// Consumes plain text and the end tag after it, if both are in the window.
@@ -159,7 +168,7 @@ pub fn root_of(head: &[u8]) -> Option<Root> {
         return None;
     }
     // Whichever quote is open, this closes it and then the tag.
-    let mut xml = Reader::new(std::io::Read::chain(head, &b"\"'>"[..]), &[]);
+    let mut xml = Reader::new(std::io::Read::chain(head, &b"\"'>"[..]), &[]).with_window(1024);
     loop {
         match xml.next().ok()? {
             Event::Start(root) => {

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::io::{self, Cursor, Read};
 
-use sieva_charset::{Charset, Utf8Reader, ZeroWatch};
+use sieva_charset::{Charset, Utf8Reader, ZeroWatch, without_utf8_marks};
 use sieva_core::{Error, Result};
 
 const DEFAULT_SIZE: usize = 128 << 10;
@@ -32,6 +32,7 @@ pub(crate) struct Window<'a> {
     pub(crate) failure: Option<Error>,
     zeros: ZeroWatch,
     started: bool,
+    declared: Option<Charset>,
     transcoding: bool,
     /// How many bytes have left the window.
     pub(crate) passed: u64,
@@ -49,6 +50,7 @@ impl<'a> Window<'a> {
             failure: None,
             zeros: ZeroWatch::default(),
             started: false,
+            declared: None,
             transcoding: false,
             passed: 0,
         }
@@ -133,10 +135,13 @@ impl<'a> Window<'a> {
             return false;
         }
         let wide = head.iter().take(4).any(|byte| matches!(byte, 0 | 0xFE | 0xFF));
-        let declared = Charset::declared_in_xml(head);
-        let transcoded = wide || head.starts_with(b"\xEF\xBB\xBF") || declared.is_some();
+        self.declared = Charset::declared_in_xml(head);
+        let transcoded = wide || self.declared.is_some_and(|charset| !charset.is_ascii_compatible());
         if transcoded {
-            self.transcode(declared);
+            self.transcode();
+        } else {
+            self.end = head.len() - without_utf8_marks(head).len();
+            self.position = self.end;
         }
         transcoded
     }
@@ -144,22 +149,20 @@ impl<'a> Window<'a> {
     fn validate(&mut self) {
         match simdutf8::compat::from_utf8(&self.buffer[self.end..self.filled]) {
             Ok(_) => self.end = self.filled,
+            // What came just before the fault may be valid only by chance, so the decoder judges that too.
+            Err(error) if error.error_len().is_some() && !self.transcoding => self.transcode(),
             Err(error) => {
                 self.end += error.valid_up_to();
-                if error.error_len().is_some() && !self.transcoding {
-                    self.transcode(None);
-                } else if error.error_len().is_some() {
-                    self.input = None;
-                }
+                self.input.take_if(|_| error.error_len().is_some());
             }
         }
     }
 
     /// Sends all that has not been validated through a decoder.
-    fn transcode(&mut self, declared: Option<Charset>) {
+    fn transcode(&mut self) {
         let unread = Cursor::new(self.buffer[self.end..self.filled].to_vec());
         let rest = self.input.take().unwrap_or_else(|| Box::new(io::empty()));
-        self.input = Some(Box::new(Utf8Reader::new(unread.chain(rest), declared)));
+        self.input = Some(Box::new(Utf8Reader::new(unread.chain(rest), self.declared)));
         (self.filled, self.transcoding) = (self.end, true);
     }
 }

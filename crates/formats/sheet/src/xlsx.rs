@@ -178,11 +178,20 @@ fn read_rows(xml: &mut Reader<'_>, sheet: &mut Sheet, book: &mut Workbook<'_>, s
         next_row = at.row.saturating_add(1);
         while let Some(cell) = xml.child(depth + 1)? {
             let (style, kind) = read_cell_attributes(&cell, &mut at);
+            // Most cells are a number or a shared string, and nothing else.
+            if let [b'n', _] | [b's', 0] = kind
+                && let Some(written) = xml.only_child_text(b'v')
+            {
+                let value = if kind[0] == b'n' { Value::Numeral(written) } else { shared(written) };
+                sheet.cell(at, style, value, book, sink)?;
+                at.column = at.column.saturating_add(1);
+                continue;
+            }
             while let Some(part) = xml.child(depth + 2)? {
                 let value = match (part.name, kind) {
                     (b"v", [b's', 0]) => match xml.element_text()? {
                         "" => continue,
-                        index => Value::Shared(parse_number(index.as_bytes()).unwrap_or(u32::MAX)),
+                        index => shared(index),
                     },
                     (b"v", [b'n', _]) => Value::Numeral(xml.element_text()?),
                     (b"v", [b'b', _]) => Value::Bool(matches!(xml.element_text()?.trim(), "1" | "true" | "TRUE")),
@@ -213,6 +222,11 @@ fn read_rows(xml: &mut Reader<'_>, sheet: &mut Sheet, book: &mut Workbook<'_>, s
         }
     }
     Ok(())
+}
+
+#[inline]
+fn shared(index: &str) -> Value<'static> {
+    Value::Shared(parse_number(index.as_bytes()).unwrap_or(u32::MAX))
 }
 
 /// Moves to a cell, and gives its style and the first two letters of its type.

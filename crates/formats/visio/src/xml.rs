@@ -227,7 +227,7 @@ impl Drawing<'_> {
                         }
                     }
                     b"Section" | b"Prop" | b"Hyperlink" | b"Annotation" if master.is_none() => read_cells(xml, sink)?,
-                    b"Section" | b"Geom" => xml.skip_unnested()?,
+                    b"Section" | b"Geom" => xml.skip_element()?,
                     b"ForeignData" if master.is_none() && element.raw(b"ForeignType") == Some(b"Object") => {
                         sink.attempt("an object", |sink| {
                             let mut object = self.context.spool();
@@ -270,7 +270,7 @@ fn read_cells(xml: &mut Reader<'_>, sink: &mut Sink<'_>) -> Result<()> {
         b"Property" | b"Prop" => b"Value",
         b"Hyperlink" => b"Address",
         b"Annotation" => b"Comment",
-        _ => return xml.skip_unnested(),
+        _ => return xml.skip_element(),
     };
     while let Some(cell) = xml.descendant(depth)? {
         let is_string = cell.raw(b"U").or(cell.raw(b"Unit")) == Some(b"STR");

@@ -71,15 +71,47 @@ fn the_root_is_found_in_a_cut_off_head() {
 }
 
 #[test]
-fn searching_for_an_end_tag_skips_as_scanning_does() {
-    let document = format!("<r>{:300}<a/><a><b>x</b></a><a><ab></ab></a><a><b/></a ><last/></r>", "");
+fn skipping_ends_where_scanning_does() {
+    let elements = [
+        "<a/>",
+        "<a><b>x</b></a>",
+        "<a><ab></ab></a>",
+        "<a><b/></a >",
+        "<a><b><a>x</a></b><a/></a>",
+        "<a><!-- </a> --><![CDATA[</a>]]><?a </a>?></a>",
+        "<a><open></a>",
+        "<p><a>never closed</p>",
+        &format!("<a>{}</a>", "<b>é</b>".repeat(20_000)),
+    ];
+    let document = format!("<r>{:300}{}<last/></r>", "", elements.concat());
     for size in crate::WINDOWS {
-        let mut xml = Reader::from_slice(document.as_bytes(), &[]).with_window(size);
-        xml.root().unwrap();
-        for _ in 0..4 {
-            assert_eq!(xml.descendant(1).unwrap().unwrap().name, b"a");
-            xml.skip_unnested().unwrap();
+        let [mut skipping, mut scanning] =
+            [(); 2].map(|()| Reader::from_slice(document.as_bytes(), &[]).with_window(size));
+        for element in elements {
+            for xml in [&mut skipping, &mut scanning] {
+                xml.find(0, sieva_xml::Ns::NONE, b"a").unwrap().expect(element);
+            }
+            skipping.skip_element().unwrap();
+            let depth = scanning.depth();
+            while scanning.depth() >= depth {
+                scanning.next().unwrap();
+            }
+            assert_eq!((skipping.offset(), skipping.depth()), (scanning.offset(), scanning.depth()), "{element:.40}");
         }
-        assert_eq!((xml.depth(), xml.descendant(1).unwrap().unwrap().name), (1, &b"last"[..]));
+    }
+}
+
+#[test]
+fn the_text_of_an_only_child_is_taken_whole_or_not_at_all() {
+    for (content, expected) in
+        [("<v>12</v>", Some("12")), ("<v>1&amp;2</v>", None), ("<v>1</v><f/>", None), ("<f/><v>1</v>", None)]
+    {
+        let document = format!("<r><c>{content}</c><last/></r>");
+        let mut xml = Reader::from_slice(document.as_bytes(), &[]);
+        xml.root().unwrap();
+        xml.child(1).unwrap();
+        assert_eq!(xml.only_child_text(b'v'), expected);
+        let next = xml.descendant(1).unwrap().unwrap().name;
+        assert_eq!(next, if expected.is_some() { b"last" } else { &content.as_bytes()[1..2] });
     }
 }

@@ -94,7 +94,6 @@ impl<'t> Page<'t> {
                 (P, b"cSld" | b"txStyles") => {}
                 (P, b"spTree") => spans.extend(self.group(xml, canvas, false, 0)?.spans),
                 (P, b"bodyStyle") => self.template.body.apply_list_style(xml)?,
-                (P, b"timing" | b"titleStyle" | b"otherStyle" | b"notesStyle") => xml.skip_unnested()?,
                 _ => xml.skip_element()?,
             }
         }

@@ -141,7 +141,7 @@ impl<'p> Definitions<'p> {
                 self.default_run = run;
             }
             b"style" if element.raw(b"type") != Some(b"table") => self.read_style(xml)?,
-            _ => xml.skip_unnested()?,
+            _ => xml.skip_element()?,
         }
         Ok(true)
     }
