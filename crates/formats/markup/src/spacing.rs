@@ -1,36 +1,48 @@
 //! White space in markup, where any run of it stands for one space.
 
 use sieva_core::{Result, Sink};
+use sieva_xml::simd::{Block, WIDTH, padded};
 
 /// Gives `text` to the sink with each run of white space as one gap.
 #[inline]
 pub(crate) fn write_collapsed(mut text: &str, sink: &mut Sink<'_>) -> Result<()> {
-    loop {
-        let trimmed = text.trim_ascii_start();
-        if trimmed.len() < text.len() {
+    while let Some(first) = text.as_bytes().first() {
+        let run;
+        if first.is_ascii_whitespace() {
+            (_, text) = text.split_at(spaces(text.as_bytes()));
             sink.space();
+        } else {
+            (run, text) = text.split_at(words(text.as_bytes(), []));
+            sink.text(run)?;
         }
-        if trimmed.is_empty() {
-            return Ok(());
-        }
-        let words;
-        (words, text) = trimmed.split_at(evenly_spaced(trimmed.as_bytes()));
-        sink.text(words)?;
     }
+    Ok(())
 }
 
-/// The length of the start of `text` whose only white space is single spaces between words.
-#[inline]
-fn evenly_spaced(text: &[u8]) -> usize {
-    let odd = |byte: u8, next: u8| (byte < b' ') | ((byte == b' ') & (next <= b' '));
-    // Whole blocks are tested without an early exit, which compiles to vector instructions.
-    let mut at = 0;
-    while let Some(block) = text[at..].first_chunk::<17>()
-        && !(0..16).fold(false, |found, index| found | odd(block[index], block[index + 1]))
-    {
-        at += 16;
+/// The length of the white space that `text` starts with, or of a part of it.
+#[inline(always)]
+pub(crate) fn spaces(text: &[u8]) -> usize {
+    length_before(text, |block, _| !(block.equal(b' ') | block.equal(b'\n') | block.equal(b'\t') | block.equal(b'\r')))
+}
+
+/// The length of the start of `text` that has only single spaces between its words, and none of the `stops`.
+#[inline(always)]
+pub(crate) fn words<const N: usize>(text: &[u8], stops: [u8; N]) -> usize {
+    let stopping = |block: Block| stops.iter().fold(0, |mask, &stop| mask | block.equal(stop));
+    length_before(text, |block, next| {
+        block.at_most(0x1F) | stopping(block) | (block.equal(b' ') & (next.at_most(b' ') | stopping(next)))
+    })
+}
+
+/// Where the first end after the first byte is, given each block and the one a byte later. NUL must be an end.
+#[inline(always)]
+fn length_before(text: &[u8], ends: impl Fn(Block, Block) -> u32) -> usize {
+    let (mut at, mut spare) = (1, [0; WIDTH + 1]);
+    loop {
+        let bytes = padded(text, at, &mut spare);
+        match ends(Block::at(bytes, 0), Block::at(bytes, 1)) as u16 {
+            0 => at += WIDTH,
+            found => return at + found.trailing_zeros() as usize,
+        }
     }
-    let ends_run =
-        |&at: &usize| text[at].is_ascii_whitespace() && odd(text[at], text.get(at + 1).copied().unwrap_or(0));
-    (at..text.len()).find(ends_run).unwrap_or(text.len())
 }

@@ -1,5 +1,6 @@
 //! XML of any vocabulary. Element text is the text; attribute values follow it, marked hidden.
 
+use sieva_charset::END_OF_FILE;
 use sieva_core::{
     Error, Filter, Format, Gap, Input, Locale, PerceivedType, PropertyKey, Result, Signature, Sink, Visibility, keys,
 };
@@ -109,6 +110,7 @@ impl Walk<'_, '_> {
                     _ => self.start(&element, depth + 1)?,
                 },
                 Event::End(name) => self.end(name.name, depth),
+                Event::Text(text) if depth == 0 => self.text(text.trim_end_matches(END_OF_FILE), depth)?,
                 Event::Text(text) => self.text(text, depth)?,
                 Event::Eof => return Ok(()),
             }

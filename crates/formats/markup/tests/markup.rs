@@ -40,6 +40,38 @@ fn the_declared_charset_counts() {
 }
 
 #[test]
+fn marks_before_and_after_the_markup_are_not_text() {
+    let saved = "\u{FEFF}\u{FEFF}<?xml version='1.0'?>\r\n<p>Grüße</p>\r\n\u{1A}";
+    let wide: Vec<u8> = saved.encode_utf16().flat_map(u16::to_be_bytes).collect();
+    for filter in sieva_markup::FILTERS {
+        assert_eq!(extract(*filter, saved).ok_text(), "Grüße\n");
+        assert_eq!(extract(*filter, &wide).ok_text(), "Grüße\n");
+    }
+}
+
+#[test]
+fn a_legacy_charset_may_start_like_utf_8() {
+    let xml = b"<?xml version='1.0' encoding='GBK'?><p>\xD2\xBB\xB6\xFE\xC8\xFD</p>";
+    assert_eq!(extract(&XmlFilter, xml).ok_text(), "一二三\n");
+}
+
+#[test]
+fn language_and_visibility_are_found_wherever_they_stand_in_a_tag() {
+    for padding in (0..40).map(|length| "x".repeat(length)) {
+        let page = extract(
+            &HtmlFilter,
+            format!(
+                "<div id=\"{padding}\" LANG=de>eins</div><div id=\"{padding}>\" Hidden>two</div>plain\
+                 <div id={padding}. style=\"DISPLAY: NONE\">three</div>plain<b style='visibility:hidden'>four</b>"
+            ),
+        );
+        assert_eq!(page.chunk("eins").locale.tag(), Some("de"));
+        assert_eq!(["two", "three", "four"].map(|word| page.chunk(word).visibility), [Visibility::Hidden; 3]);
+        assert_eq!(page.chunk("plain").visibility, Visibility::Shown);
+    }
+}
+
+#[test]
 fn huge_attributes_and_deep_nesting_cost_no_text() {
     let page = format!("<img alt=logo src='data:{}'>{}deep", "A".repeat(3 << 20), "<div>".repeat(100_000));
     assert_eq!(extract(&HtmlFilter, page).ok_text(), "logo\ndeep\n");

@@ -3,61 +3,110 @@
 use sieva_core::Gap;
 
 /// An element's name in lower case, cut to a length that tells all standard names apart.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Name {
-    bytes: [u8; 15],
-    length: u8,
-}
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Name(u128);
 
 impl Name {
-    #[inline]
-    pub(super) fn new(name: &str) -> Self {
-        let mut bytes = [0; 15];
-        bytes.iter_mut().zip(name.bytes()).for_each(|(slot, byte)| *slot = byte.to_ascii_lowercase());
-        Self { bytes, length: name.len().min(15) as u8 }
+    /// The name that is the first `length` of these bytes.
+    #[inline(always)]
+    pub(super) const fn new(bytes: &[u8; 16], length: usize) -> Self {
+        let excess = 16usize.saturating_sub(length);
+        Self((u128::from_le_bytes(*bytes) | u128::from_le_bytes([0x20; 16])) << (8 * excess))
     }
 
-    #[inline]
-    pub(super) fn kind(&self) -> Kind {
-        match &self.bytes[..usize::from(self.length)] {
-            b"a" => Kind::Anchor,
-            b"p" => Kind::Paragraph,
-            b"div" | b"address" | b"article" | b"aside" | b"blockquote" | b"body" | b"caption" | b"center"
-            | b"details" | b"dialog" | b"dl" | b"fieldset" | b"figcaption" | b"figure" | b"footer" | b"form"
-            | b"header" | b"hgroup" | b"legend" | b"main" | b"nav" | b"noscript" | b"section" | b"summary" => {
-                Kind::Block
-            }
-            b"html" => Kind::Root,
-            &[b'h', level @ b'1'..=b'6'] => Kind::Heading(level - b'0'),
-            b"pre" | b"listing" => Kind::Preformatted,
-            b"ul" | b"menu" | b"dir" => Kind::List { ordered: false },
-            b"ol" => Kind::List { ordered: true },
-            b"li" => Kind::Item,
-            b"dt" | b"dd" => Kind::Definition,
-            b"option" => Kind::Option,
-            b"button" | b"select" | b"optgroup" | b"rt" | b"text" | b"annotation" => Kind::Apart,
-            b"table" => Kind::Table,
-            b"tr" => Kind::Row,
-            b"td" | b"th" => Kind::Cell,
-            b"template" | b"rp" | b"noembed" | b"desc" => Kind::Hidden,
-            b"svg" | b"math" => Kind::Foreign,
-            b"script" => Kind::Code("script"),
-            b"style" => Kind::Code("style"),
-            b"title" => Kind::Title,
-            b"textarea" => Kind::Literal("textarea"),
-            b"xmp" => Kind::Literal("xmp"),
-            b"plaintext" => Kind::Literal("plaintext"),
-            b"iframe" => Kind::Frame,
-            b"br" => Kind::Break,
-            b"hr" => Kind::Rule,
-            b"img" | b"area" => Kind::Picture,
-            b"input" => Kind::Input,
-            b"meta" => Kind::Meta,
-            b"base" | b"col" | b"embed" | b"frame" | b"link" | b"param" | b"source" | b"track" | b"wbr" => Kind::Void,
-            _ => Kind::Inline,
-        }
+    pub(super) const fn of(name: &[u8]) -> Self {
+        let (mut bytes, length) = ([0; 16], if name.len() < 16 { name.len() } else { 16 });
+        bytes.split_at_mut(length).0.copy_from_slice(name.split_at(length).0);
+        Self::new(&bytes, length)
+    }
+
+    #[inline(always)]
+    pub(super) fn kind(self) -> Kind {
+        let (name, kind) = TABLE.elements[usize::from(TABLE.slots[self.slot(TABLE.multiplier)])];
+        std::hint::select_unpredictable(name == self, kind, Kind::Inline)
+    }
+
+    /// The level of a heading.
+    pub(super) fn level(self) -> u8 {
+        self.0.to_le_bytes()[15] - b'0'
+    }
+
+    #[inline(always)]
+    const fn slot(self, multiplier: u64) -> usize {
+        (((self.0 >> 64) as u64).wrapping_mul(multiplier) >> (64 - SLOTS.ilog2())) as usize
     }
 }
+
+/// Any other element is inline.
+#[rustfmt::skip]
+const KINDS: &[(Kind, &[&str])] = &[
+    (Kind::Anchor, &["a"]),
+    (Kind::Paragraph, &["p"]),
+    (Kind::Block, &[
+        "div", "address", "article", "aside", "blockquote", "body", "caption", "center", "details", "dialog", "dl",
+        "fieldset", "figcaption", "figure", "footer", "form", "header", "hgroup", "legend", "main", "nav", "noscript",
+        "section", "summary",
+    ]),
+    (Kind::Root, &["html"]),
+    (Kind::Heading, &["h1", "h2", "h3", "h4", "h5", "h6"]),
+    (Kind::Preformatted, &["pre", "listing"]),
+    (Kind::List, &["ul", "menu", "dir"]),
+    (Kind::OrderedList, &["ol"]),
+    (Kind::Item, &["li"]),
+    (Kind::Definition, &["dt", "dd"]),
+    (Kind::Option, &["option"]),
+    (Kind::Apart, &["button", "select", "optgroup", "rt", "text", "annotation"]),
+    (Kind::Table, &["table"]),
+    (Kind::Row, &["tr"]),
+    (Kind::Cell, &["td", "th"]),
+    (Kind::Hidden, &["template", "rp", "noembed", "desc"]),
+    (Kind::Foreign, &["svg", "math"]),
+    (Kind::Script, &["script"]),
+    (Kind::StyleSheet, &["style"]),
+    (Kind::Title, &["title"]),
+    (Kind::Literal, &LITERALS),
+    (Kind::Frame, &["iframe"]),
+    (Kind::Break, &["br"]),
+    (Kind::Rule, &["hr"]),
+    (Kind::Picture, &["img", "area"]),
+    (Kind::Input, &["input"]),
+    (Kind::Meta, &["meta"]),
+    (Kind::Void, &["base", "col", "embed", "frame", "link", "param", "source", "track", "wbr"]),
+];
+
+/// The elements whose content is text, whatever it looks like.
+pub(super) const LITERALS: [&str; 3] = ["textarea", "xmp", "plaintext"];
+
+const SLOTS: usize = 1024;
+
+/// A perfect hash of [`KINDS`]. A `match` on the name would mispredict several branches for each tag.
+struct Table {
+    multiplier: u64,
+    slots: [u8; SLOTS],
+    elements: [(Name, Kind); 128],
+}
+
+static TABLE: Table = {
+    let mut multiplier = 1u64;
+    'search: loop {
+        multiplier = multiplier.wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let mut table = Table { multiplier, slots: [0; SLOTS], elements: [(Name(0), Kind::Inline); 128] };
+        let (mut kinds, mut count) = (KINDS, 0);
+        while let &[(kind, mut names), ref other_kinds @ ..] = kinds {
+            while let [name, other_names @ ..] = names {
+                let name = Name::of(name.as_bytes());
+                if table.slots[name.slot(multiplier)] != 0 {
+                    continue 'search;
+                }
+                count += 1;
+                (table.slots[name.slot(multiplier)], table.elements[count]) = (count as u8, (name, kind));
+                names = other_names;
+            }
+            kinds = other_kinds;
+        }
+        break table;
+    }
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
@@ -70,20 +119,20 @@ pub(super) enum Kind {
     Root,
     Block,
     Paragraph,
-    Heading(u8),
+    Heading,
     Preformatted,
-    List {
-        ordered: bool,
-    },
+    List,
+    OrderedList,
     Item,
     Definition,
     Option,
     Table,
     Row,
     Cell,
-    Code(&'static str),
+    Script,
+    StyleSheet,
     Title,
-    Literal(&'static str),
+    Literal,
     Frame,
     Break,
     Rule,
@@ -95,29 +144,19 @@ pub(super) enum Kind {
 
 impl Kind {
     /// The gap at the element's start and at its end.
+    #[inline]
     pub(super) fn gap(self) -> Gap {
         use Kind::*;
         match self {
-            Inline | Anchor | Hidden | Code(_) | Meta | Void | Root | Picture => Gap::None,
+            Inline | Anchor | Hidden | Script | StyleSheet | Meta | Void | Root | Picture => Gap::None,
             Apart | Foreign | Input | Cell => Gap::Word,
             Break => Gap::Line,
-            Block
-            | Paragraph
-            | Heading(_)
-            | Preformatted
-            | List { .. }
-            | Item
-            | Definition
-            | Option
-            | Table
-            | Row
-            | Title
-            | Literal(_)
-            | Frame
-            | Rule => Gap::Paragraph,
+            Block | Paragraph | Heading | Preformatted | List | OrderedList | Item | Definition | Option | Table
+            | Row | Title | Literal | Frame | Rule => Gap::Paragraph,
         }
     }
 
+    #[inline]
     pub(super) fn is_void(self) -> bool {
         matches!(self, Self::Break | Self::Rule | Self::Picture | Self::Input | Self::Meta | Self::Void)
     }
@@ -125,9 +164,9 @@ impl Kind {
     /// Whether this element's start ends an `open` one whose end tag was left out.
     pub(super) fn closes(self, open: Self) -> bool {
         match (self, open) {
-            (Self::Row, Self::Cell) | (Self::Heading(_), Self::Heading(_)) => true,
+            (Self::Row, Self::Cell) | (Self::Heading, Self::Heading) => true,
             (Self::Item | Self::Definition | Self::Option | Self::Row | Self::Cell, _) if self == open => true,
-            (Self::Title | Self::Literal(_) | Self::Frame | Self::Option, _) => false,
+            (Self::Title | Self::Literal | Self::Frame | Self::Option, _) => false,
             (_, Self::Paragraph) => self.gap() == Gap::Paragraph,
             _ => false,
         }
@@ -138,7 +177,7 @@ impl Kind {
         match open {
             Self::Table => self != Self::Table,
             Self::Cell => !matches!(self, Self::Table | Self::Row | Self::Cell),
-            Self::List { .. } => self == Self::Item,
+            Self::List | Self::OrderedList => self == Self::Item,
             _ => false,
         }
     }

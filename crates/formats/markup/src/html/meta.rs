@@ -2,12 +2,12 @@
 
 use sieva_core::{Locale, PropertyKey, Sink, keys};
 
-use super::tokenizer::Tag;
+use super::tag::Tag;
 
 /// Gives the tag's properties, and returns the page's language if the tag declares it.
 pub(super) fn read(tag: &Tag<'_>, sink: &mut Sink<'_>) -> Option<Locale> {
-    let name = tag.attribute("name").or_else(|| tag.attribute("property")).or_else(|| tag.attribute("http-equiv"))?;
-    let content = tag.attribute("content")?;
+    let [name, property, header, content] = tag.values(["name", "property", "http-equiv", "content"]);
+    let (name, content) = (name.or(property).or(header)?, content?);
     let lower = name.trim().to_ascii_lowercase();
     let term = lower.strip_prefix("dc.").or_else(|| lower.strip_prefix("dcterms.")).unwrap_or(&lower);
     if sink.wants_properties() && !content.trim().is_empty() {

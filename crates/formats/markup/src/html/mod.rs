@@ -1,10 +1,11 @@
-//! HTML and XHTML. The `tokenizer` finds tags and text, and the `page` follows just enough of the element tree to know
-//! each run's role, language and visibility. No tree is built.
+//! HTML and XHTML. The `tokenizer` finds each `tag` and the text, and the `page` follows just enough of the element tree
+//! to know each run's role, language and visibility. No tree is built.
 
 mod elements;
 mod meta;
 mod page;
 mod table;
+mod tag;
 mod tokenizer;
 
 use sieva_charset::Charset;

@@ -1,11 +1,14 @@
 //! Follows the open elements of a page, and gives its text to the sink as a browser would lay it out.
 
+use std::borrow::Cow;
+
 use sieva_core::{Gap, Locale, Result, Role, Sink, Visibility, keys};
 
-use super::elements::{Kind, Name};
+use super::elements::{Kind, LITERALS, Name};
 use super::meta;
 use super::table::Grid;
-use super::tokenizer::{Handler, Mode, Tag};
+use super::tag::Tag;
+use super::tokenizer::{Handler, Mode};
 use crate::spacing::write_collapsed;
 
 /// Browsers stop nesting at the same depth. The text of deeper elements is still read.
@@ -16,8 +19,11 @@ const LONGEST_HELD: usize = 16 << 10;
 pub(super) struct Page<'a, 's> {
     sink: &'a mut Sink<'s>,
     is_xml: bool,
+    wants_links: bool,
     open: Vec<Element>,
     style: Style,
+    /// The style outside each open element that has one of its own.
+    outer_styles: Vec<Style>,
     /// The language of what no `lang` attribute covers.
     default_locale: Locale,
     /// One for each open table, unless it only lays out the page.
@@ -45,8 +51,8 @@ struct Style {
 struct Element {
     name: Name,
     kind: Kind,
-    /// The style outside it.
-    outer: Style,
+    /// Whether it has more to undo at its end than a gap.
+    has_style: bool,
     /// For an ordered list, the number of its next item.
     next_number: i64,
 }
@@ -64,10 +70,12 @@ impl<'a, 's> Page<'a, 's> {
             in_paragraph: false,
         };
         Self {
+            wants_links: sink.wants_links(),
             sink,
             is_xml,
-            open: Vec::new(),
+            open: Vec::with_capacity(32),
             style,
+            outer_styles: Vec::new(),
             default_locale,
             grids: Vec::new(),
             label: None,
@@ -101,14 +109,17 @@ impl<'a, 's> Page<'a, 's> {
                 _ => {}
             }
             self.sink.gap(element.kind.gap());
-            self.set_style(element.outer);
+            if let Some(outer) = self.outer_styles.pop_if(|_| element.has_style) {
+                self.set_style(outer);
+            }
         }
     }
 
     /// Ends the elements whose end tags the start of a `kind` stands for.
+    #[inline]
     fn close_implied(&mut self, kind: Kind) {
         let closes_its_like =
-            matches!(kind, Kind::Item | Kind::Definition | Kind::Option | Kind::Row | Kind::Cell | Kind::Heading(_));
+            matches!(kind, Kind::Item | Kind::Definition | Kind::Option | Kind::Row | Kind::Cell | Kind::Heading);
         if closes_its_like || (self.style.in_paragraph && kind.closes(Kind::Paragraph)) {
             let reach = self.open.iter().enumerate().rev().take_while(|(_, open)| !kind.is_stopped_by(open.kind));
             // Only items, rows and cells end an element that has blocks still open in it.
@@ -123,6 +134,9 @@ impl<'a, 's> Page<'a, 's> {
     #[inline]
     fn styled_by(&self, tag: &Tag<'_>) -> Style {
         let mut style = self.style;
+        if !tag.may_restyle {
+            return style;
+        }
         for (name, value) in tag.attributes() {
             let is = |wanted: &str| name.eq_ignore_ascii_case(wanted);
             if is("lang") || is("xml:lang") {
@@ -171,6 +185,11 @@ impl<'a, 's> Page<'a, 's> {
         Ok(())
     }
 
+    #[inline]
+    fn write_label(&mut self) -> Result<()> {
+        self.label.take().map_or(Ok(()), |number| self.sink.text(&format!("{number}. ")))
+    }
+
     fn write_alternatives(&mut self) -> Result<()> {
         self.sink.space();
         self.sink.set_visibility(self.style.visibility.max(Visibility::Hidden));
@@ -181,28 +200,26 @@ impl<'a, 's> Page<'a, 's> {
 
     /// Does what is particular to an element of this kind, and says how its content is to be read.
     fn enter(&mut self, kind: Kind, tag: &Tag<'_>, style: &mut Style) -> Result<Mode> {
-        let number = |name| tag.attribute(name).and_then(|value| value.trim().parse::<u32>().ok());
+        let number = |value: Option<Cow<'_, str>>| value?.trim().parse::<u32>().ok();
         match kind {
-            Kind::Anchor if self.sink.wants_links() => {
-                tag.attribute("href").iter().for_each(|href| self.sink.link(href))
-            }
+            Kind::Anchor if self.wants_links => tag.attribute("href").iter().for_each(|href| self.sink.link(href)),
             Kind::Root => {
                 self.is_xml |= tag.attribute("xmlns").is_some();
                 self.default_locale = style.locale.take().unwrap_or_default().or(self.default_locale);
             }
             Kind::Paragraph => style.in_paragraph = true,
-            Kind::Heading(level) if style.role.is_main_flow() => style.role = Role::Heading(level),
+            Kind::Heading if style.role.is_main_flow() => style.role = Role::Heading(tag.name.level()),
             Kind::Preformatted => style.preformatted = true,
             Kind::Hidden => style.visibility = style.visibility.max(Visibility::Hidden),
             Kind::Foreign => style.foreign = true,
-            Kind::List { .. } => style.list_level = style.list_level.saturating_add(1),
+            Kind::List | Kind::OrderedList => style.list_level = style.list_level.saturating_add(1),
             Kind::Item => {
                 if style.role.is_main_flow() {
                     style.role = Role::ListItem(style.list_level.max(1));
                 }
-                let list = self.open.iter_mut().rev().find(|open| matches!(open.kind, Kind::List { .. }));
-                self.label = list.filter(|list| list.kind == Kind::List { ordered: true }).map(|list| {
-                    list.next_number = number("value").map_or(list.next_number, i64::from) + 1;
+                let list = self.open.iter_mut().rev().find(|open| matches!(open.kind, Kind::List | Kind::OrderedList));
+                self.label = list.filter(|list| list.kind == Kind::OrderedList).map(|list| {
+                    list.next_number = number(tag.attribute("value")).map_or(list.next_number, i64::from) + 1;
                     list.next_number - 1
                 });
             }
@@ -217,17 +234,20 @@ impl<'a, 's> Page<'a, 's> {
             Kind::Cell => {
                 style.in_paragraph = false;
                 if let Some(Some(grid)) = self.grids.last_mut() {
-                    let cell = grid.place(number("colspan").unwrap_or(1), number("rowspan").unwrap_or(1));
+                    let [columns, rows] = tag.values(["colspan", "rowspan"]).map(|span| number(span).unwrap_or(1));
+                    let cell = grid.place(columns, rows);
                     self.sink.cell(cell.row, cell.column);
                 }
             }
-            Kind::Code(name) => return Ok(Mode::Skip(name)),
+            Kind::Script => return Ok(Mode::Skip("script")),
+            Kind::StyleSheet => return Ok(Mode::Skip("style")),
             Kind::Title if style.foreign => style.visibility = style.visibility.max(Visibility::Hidden),
             Kind::Title => {
                 (self.title, style.role) = (Some(String::new()), Role::Header);
                 return Ok(Mode::Literal { name: "title", references: true });
             }
-            Kind::Literal(name) => {
+            Kind::Literal => {
+                let name = LITERALS.into_iter().find(|name| Name::of(name.as_bytes()) == tag.name).unwrap_or_default();
                 style.preformatted = true;
                 return Ok(Mode::Literal { name, references: name == "textarea" });
             }
@@ -249,39 +269,67 @@ impl Handler for Page<'_, '_> {
         if let Some(title) = self.title.as_mut().filter(|title| title.len() < LONGEST_HELD) {
             title.push_str(&text[..text.floor_char_boundary(LONGEST_HELD)]);
         }
-        if let Some(number) = self.label.take_if(|_| !text.trim_ascii().is_empty()) {
-            self.sink.text(&format!("{number}. "))?;
+        if self.label.is_some() && !text.trim_ascii().is_empty() {
+            self.write_label()?;
         }
         if self.style.preformatted { self.sink.text(text) } else { write_collapsed(text, self.sink) }
     }
 
+    #[inline]
+    fn keeps_spaces(&self) -> bool {
+        self.style.preformatted || self.title.is_some()
+    }
+
+    #[inline]
+    fn words(&mut self, text: &str) -> Result<()> {
+        self.write_label()?;
+        self.sink.text(text)
+    }
+
+    #[inline]
+    fn space(&mut self, _: &str) {
+        self.sink.space();
+    }
+
+    #[inline(always)]
     fn start(&mut self, tag: &Tag<'_>) -> Result<Mode> {
-        let name = Name::new(tag.name);
-        let kind = name.kind();
+        let (name, kind) = (tag.name, tag.name.kind());
         self.boundary(kind)?;
         self.close_implied(kind);
         if kind.is_void() {
             return self.void_element(kind, tag).map(|()| Mode::Markup);
         }
-        if tag.self_closing && (self.is_xml || self.style.foreign || kind == Kind::Foreign) {
+        if (self.is_xml || self.style.foreign || kind == Kind::Foreign) && tag.is_self_closing() {
             return Ok(Mode::Markup);
         }
-        if self.open.len() >= MAX_DEPTH && !matches!(kind, Kind::Code(_)) {
+        if self.open.len() >= MAX_DEPTH && !matches!(kind, Kind::Script | Kind::StyleSheet) {
+            return Ok(Mode::Markup);
+        }
+        // Most elements only have a gap at their edges.
+        let is_plain = matches!(kind, Kind::Inline | Kind::Block) | ((kind == Kind::Anchor) & !self.wants_links);
+        if is_plain && !tag.may_restyle {
+            self.open.push(Element { name, kind, has_style: false, next_number: 1 });
             return Ok(Mode::Markup);
         }
         let (outer, mut style) = (self.style, self.styled_by(tag));
         let mode = self.enter(kind, tag, &mut style)?;
-        let start = (kind == Kind::List { ordered: true }).then(|| tag.attribute("start")?.trim().parse::<i32>().ok());
-        self.open.push(Element { name, kind, outer, next_number: start.flatten().unwrap_or(1).into() });
+        let start = (kind == Kind::OrderedList).then(|| tag.attribute("start")?.trim().parse::<i32>().ok());
+        self.outer_styles.push(outer);
+        self.open.push(Element { name, kind, has_style: true, next_number: start.flatten().unwrap_or(1).into() });
         self.set_style(style);
         Ok(mode)
     }
 
-    fn end(&mut self, name: &str) -> Result<()> {
-        let name = Name::new(name);
+    #[inline(always)]
+    fn end(&mut self, name: Name) -> Result<()> {
         if let Some(innermost) = self.open.last().filter(|open| open.name == name) {
-            self.boundary(innermost.kind)?;
-            self.close_from(self.open.len() - 1);
+            let (kind, has_style) = (innermost.kind, innermost.has_style);
+            self.boundary(kind)?;
+            if has_style {
+                self.close_from(self.open.len() - 1)
+            } else {
+                self.open.truncate(self.open.len() - 1)
+            }
             return Ok(());
         }
         let kind = name.kind();

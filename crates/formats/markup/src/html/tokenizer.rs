@@ -3,11 +3,12 @@
 //! A general tokenizer decodes and reports every attribute, and most of a page is attributes that hold no text. This one
 //! only notes where they lie. `examples/html_tokenizers.rs` measures the difference.
 
-use std::borrow::Cow;
-use std::ops::Range;
-
-use memchr::{memchr, memchr2, memmem};
+use memchr::{memchr2, memmem};
 use sieva_core::Result;
+
+use super::elements::Name;
+use super::tag::{Tag, is_space, open_value, position};
+use crate::spacing;
 
 /// An unfinished tag longer than this loses the middle of the value that makes it so long, such as a picture's data.
 const LONGEST_TAG: usize = 1 << 20;
@@ -18,10 +19,16 @@ const LONGEST_REFERENCE: usize = 33;
 pub(super) trait Handler {
     /// Characters, with references resolved.
     fn text(&mut self, text: &str) -> Result<()>;
+    /// Whether white space counts as written. If not, characters come as `words` and `space` where they can.
+    fn keeps_spaces(&self) -> bool;
+    /// Characters whose only white space is single spaces between words.
+    fn words(&mut self, text: &str) -> Result<()>;
+    /// White space.
+    fn space(&mut self, text: &str);
     /// A start tag. The answer says how what follows is to be read.
     fn start(&mut self, tag: &Tag<'_>) -> Result<Mode>;
-    /// An end tag, its name in any letter case.
-    fn end(&mut self, name: &str) -> Result<()>;
+    /// An end tag.
+    fn end(&mut self, name: Name) -> Result<()>;
 }
 
 /// How characters are read.
@@ -39,33 +46,11 @@ pub(super) enum Mode {
     Until { mark: &'static str, is_text: bool },
 }
 
-pub(super) struct Tag<'a> {
-    pub name: &'a str,
-    pub self_closing: bool,
-    source: &'a str,
-    attributes: &'a [(Range<usize>, Range<usize>)],
-}
-
-impl<'a> Tag<'a> {
-    /// Names, and values with their references unresolved.
-    pub(super) fn attributes(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        self.attributes.iter().map(|(name, value)| (&self.source[name.clone()], &self.source[value.clone()]))
-    }
-
-    pub(super) fn attribute(&self, name: &str) -> Option<Cow<'a, str>> {
-        let (_, value) = self.attributes().find(|(found, _)| found.eq_ignore_ascii_case(name))?;
-        Some(htmlize::unescape_attribute(value))
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Tokenizer {
     mode: Mode,
     /// The end of the last piece, where a token had begun.
     carry: String,
-    attributes: Vec<(Range<usize>, Range<usize>)>,
-    /// In an unfinished tag, where its last attribute's value starts, counted from the tag's start.
-    open_value: usize,
 }
 
 impl Tokenizer {
@@ -78,7 +63,7 @@ impl Tokenizer {
             carry.drain(..self.scan(&carry, false, handler)?);
         }
         if carry.len() > LONGEST_TAG {
-            carry.truncate(carry.floor_char_boundary((self.open_value + 1).clamp(2, LONGEST_TAG / 2)));
+            carry.truncate(carry.floor_char_boundary((open_value(&carry) + 1).clamp(2, LONGEST_TAG / 2)));
         }
         self.carry = carry;
         Ok(())
@@ -118,16 +103,12 @@ impl Tokenizer {
     /// Reads text and tags until the mode changes or a token is unfinished.
     fn markup(&mut self, input: &str, last: bool, handler: &mut impl Handler) -> Result<usize> {
         let (bytes, mut at) = (input.as_bytes(), 0);
-        while self.mode == Mode::Markup && at < bytes.len() {
+        while matches!(self.mode, Mode::Markup) && at < bytes.len() {
             let rest = &input[at..];
             let used = match bytes[at] {
                 b'<' => self.angle_bracket(rest, last, handler)?,
                 b'&' => reference(rest, last, handler)?,
-                _ => {
-                    let length = memchr2(b'<', b'&', rest.as_bytes()).unwrap_or(rest.len());
-                    handler.text(&rest[..length])?;
-                    Some(length)
-                }
+                _ => Some(characters(rest, handler)?),
             };
             let Some(used) = used else { break };
             at += used;
@@ -135,6 +116,7 @@ impl Tokenizer {
         Ok(at)
     }
 
+    #[inline(always)]
     fn angle_bracket(&mut self, rest: &str, last: bool, handler: &mut impl Handler) -> Result<Option<usize>> {
         let (mode, used) = match &rest.as_bytes()[1..] {
             [b'a'..=b'z' | b'A'..=b'Z', ..] | [b'/', b'a'..=b'z' | b'A'..=b'Z', ..] => return self.tag(rest, handler),
@@ -154,53 +136,16 @@ impl Tokenizer {
         Ok(Some(used))
     }
 
-    #[inline]
+    #[inline(always)]
     fn tag(&mut self, source: &str, handler: &mut impl Handler) -> Result<Option<usize>> {
-        let bytes = source.as_bytes();
-        let is_end = bytes[1] == b'/';
-        let name_start = 1 + usize::from(is_end);
-        self.open_value = 0;
-        let Some(name_end) = position(bytes, name_start, |byte| is_space(byte) || byte == b'/' || byte == b'>') else {
-            return Ok(None);
-        };
-        let Some((end, self_closing)) = self.attributes(bytes, name_end) else { return Ok(None) };
-        let name = &source[name_start..name_end];
+        let is_end = source.as_bytes()[1] == b'/';
+        let Some((tag, end)) = Tag::read(source, 1 + usize::from(is_end)) else { return Ok(None) };
         if is_end {
-            handler.end(name)?;
+            handler.end(tag.name)?;
         } else {
-            self.mode = handler.start(&Tag { name, self_closing, source, attributes: &self.attributes })?;
+            self.mode = handler.start(&tag)?;
         }
         Ok(Some(end))
-    }
-
-    /// Notes the attributes from `at`, and gives the end of the tag and whether it closes itself.
-    #[inline]
-    fn attributes(&mut self, bytes: &[u8], mut at: usize) -> Option<(usize, bool)> {
-        self.attributes.clear();
-        loop {
-            let start = position(bytes, at, |byte| !is_space(byte) && byte != b'/')?;
-            if bytes[start] == b'>' {
-                return Some((start + 1, start > at && bytes[start - 1] == b'/'));
-            }
-            let name_end = position(bytes, start + 1, |byte| is_space(byte) || matches!(byte, b'/' | b'>' | b'='))?;
-            at = position(bytes, name_end, |byte| !is_space(byte))?;
-            let mut value = at..at;
-            if bytes[at] == b'=' {
-                let first = position(bytes, at + 1, |byte| !is_space(byte))?;
-                self.open_value = first;
-                if matches!(bytes[first], b'"' | b'\'') {
-                    value = first + 1..first + 1 + memchr(bytes[first], &bytes[first + 1..])?;
-                    at = value.end + 1;
-                } else {
-                    at = position(bytes, first, |byte| is_space(byte) || byte == b'>')?;
-                    value = first..at;
-                }
-            }
-            // No honest tag has more, and each one noted takes memory.
-            if self.attributes.len() < 1024 {
-                self.attributes.push((start..name_end, value));
-            }
-        }
     }
 
     /// Reads the content of a script, a style sheet or a literal element, up to the next thing that changes the mode.
@@ -250,6 +195,24 @@ impl Tokenizer {
     }
 }
 
+/// Reads some of the characters before the next tag or reference, and says how many bytes they took.
+#[inline(always)]
+fn characters(rest: &str, handler: &mut impl Handler) -> Result<usize> {
+    let bytes = rest.as_bytes();
+    let length;
+    if handler.keeps_spaces() {
+        length = memchr2(b'<', b'&', bytes).unwrap_or(bytes.len());
+        handler.text(&rest[..length])?;
+    } else if is_space(bytes[0]) {
+        length = spacing::spaces(bytes);
+        handler.space(&rest[..length]);
+    } else {
+        length = spacing::words(bytes, [b'<', b'&']);
+        handler.words(&rest[..length])?;
+    }
+    Ok(length)
+}
+
 /// Reads what starts with `&`.
 fn reference(rest: &str, last: bool, handler: &mut impl Handler) -> Result<Option<usize>> {
     let bytes = &rest.as_bytes()[..rest.len().min(LONGEST_REFERENCE)];
@@ -259,24 +222,14 @@ fn reference(rest: &str, last: bool, handler: &mut impl Handler) -> Result<Optio
         None => return Ok(None),
     };
     match &rest[..length] {
-        "&amp;" => handler.text("&")?,
-        "&nbsp;" | "&#160;" => handler.text("\u{A0}")?,
-        "&quot;" => handler.text("\"")?,
-        "&lt;" => handler.text("<")?,
-        "&gt;" => handler.text(">")?,
+        "&amp;" => handler.words("&")?,
+        "&nbsp;" | "&#160;" => handler.words("\u{A0}")?,
+        "&quot;" => handler.words("\"")?,
+        "&lt;" => handler.words("<")?,
+        "&gt;" => handler.words(">")?,
         other => handler.text(&htmlize::unescape(other))?,
     }
     Ok(Some(length))
-}
-
-#[inline]
-fn position(bytes: &[u8], from: usize, found: impl Fn(u8) -> bool) -> Option<usize> {
-    bytes[from..].iter().position(|&byte| found(byte)).map(|offset| from + offset)
-}
-
-#[inline]
-fn is_space(byte: u8) -> bool {
-    byte.is_ascii_whitespace()
 }
 
 #[cfg(test)]
@@ -285,6 +238,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::html::elements::Kind;
 
     /// Writes tokens in one canonical form.
     #[derive(Default)]
@@ -296,18 +250,32 @@ mod tests {
             Ok(())
         }
 
+        fn keeps_spaces(&self) -> bool {
+            false
+        }
+
+        fn words(&mut self, text: &str) -> Result<()> {
+            assert_eq!(text, text.split_ascii_whitespace().collect::<Vec<_>>().join(" "));
+            self.text(text)
+        }
+
+        fn space(&mut self, text: &str) {
+            assert_eq!(text.trim_ascii(), "");
+            self.0.push_str(text);
+        }
+
         fn start(&mut self, tag: &Tag<'_>) -> Result<Mode> {
-            let name = tag.name.to_ascii_lowercase();
-            self.0.push_str(&format!("[{name} {:?}]", tag.attribute("x").unwrap_or_default()));
-            Ok(match name.as_str() {
-                "script" => Mode::Skip("script"),
-                "title" => Mode::Literal { name: "title", references: true },
+            let x = tag.attribute("x").unwrap_or_default();
+            self.0.push_str(&format!("[{:?} {x:?} {}]", tag.name, tag.is_self_closing()));
+            Ok(match tag.name.kind() {
+                Kind::Script => Mode::Skip("script"),
+                Kind::Title => Mode::Literal { name: "title", references: true },
                 _ => Mode::Markup,
             })
         }
 
-        fn end(&mut self, name: &str) -> Result<()> {
-            self.0.push_str(&format!("[/{}]", name.to_ascii_lowercase()));
+        fn end(&mut self, name: Name) -> Result<()> {
+            self.0.push_str(&format!("[/{name:?}]"));
             Ok(())
         }
     }
@@ -322,11 +290,11 @@ mod tests {
                 html5gum::Token::StartTag(tag) => {
                     in_script = text(&tag.name) == "script";
                     let x = tag.attributes.get(&b"x"[..]).map(|value| text(value)).unwrap_or_default();
-                    transcript.push_str(&format!("[{} {x:?}]", text(&tag.name)));
+                    transcript.push_str(&format!("[{:?} {x:?} {}]", Name::of(&tag.name), tag.self_closing));
                 }
                 html5gum::Token::EndTag(tag) => {
                     in_script = false;
-                    transcript.push_str(&format!("[/{}]", text(&tag.name)));
+                    transcript.push_str(&format!("[/{:?}]", Name::of(&tag.name)));
                 }
                 html5gum::Token::String(string) if !in_script => transcript.push_str(&text(&string)),
                 _ => {}
@@ -342,7 +310,7 @@ mod tests {
         fn agrees_with_a_conformant_tokenizer_in_pieces_of_any_size(
             parts in prop::collection::vec(prop::sample::select(vec![
                 "<p", "<B", "</p", ">", "/>", " x", "=", "\"", "'", " ", "é", "word", "< ", "<!--", "-->", "<!x", "&amp;",
-                "&eacute", "&#x41;", "&no", "<script>", "</script>", "<title>", "</TITLE >", "<?y",
+                "&eacute", "&#x41;", "&no", "<script>", "</script>", "<title>", "</TITLE >", "<?y", "/", "\n", " x=\"",
             ]), 0..30),
             size in 1usize..40,
         ) {

@@ -1,0 +1,162 @@
+//! Where a tag ends, and its attributes for those who ask.
+
+use std::borrow::Cow;
+
+use memchr::memchr;
+use sieva_xml::simd::{Block, WIDTH, before_first, padded};
+
+use super::elements::Name;
+
+/// A start or end tag.
+pub(super) struct Tag<'a> {
+    pub name: Name,
+    /// If not, the attributes say nothing about language or visibility.
+    pub may_restyle: bool,
+    /// What follows the name, up to and with the `>`.
+    rest: &'a str,
+}
+
+impl<'a> Tag<'a> {
+    /// The tag whose name starts at `start`, and where it ends, unless it is unfinished.
+    #[inline(always)]
+    pub(super) fn read(source: &'a str, start: usize) -> Option<(Self, usize)> {
+        let (bytes, mut spare) = (source.as_bytes(), [0; WIDTH]);
+        let head = padded(bytes, start, &mut spare);
+        let block = Block::new(head);
+        let stops = block.at_most(b' ') | block.equal(b'/') | block.equal(b'>') | 1 << WIDTH;
+        let from = start + stops.trailing_zeros() as usize;
+        let name_end = position(bytes, from, |byte| is_space(byte) || byte == b'/' || byte == b'>')?;
+        let (end, may_restyle) = match bytes[name_end] {
+            b'>' => (name_end + 1, false),
+            _ => glance(bytes, name_end).or_else(|| Some((Attributes::new(source, name_end).finish().end?, true)))?,
+        };
+        Some((Self { name: Name::new(head, name_end - start), may_restyle, rest: &source[name_end..end] }, end))
+    }
+
+    /// Names, and values with their references unresolved.
+    pub(super) fn attributes(&self) -> Attributes<'a> {
+        Attributes::new(self.rest, 0)
+    }
+
+    pub(super) fn attribute(&self, name: &str) -> Option<Cow<'a, str>> {
+        let [value] = self.values([name]);
+        value
+    }
+
+    /// The values of several attributes, found in one pass.
+    pub(super) fn values<const N: usize>(&self, names: [&str; N]) -> [Option<Cow<'a, str>>; N] {
+        let mut values = [None; N];
+        for (name, value) in self.attributes() {
+            if let Some(at) = names.iter().position(|wanted| name.eq_ignore_ascii_case(wanted)) {
+                values[at].get_or_insert(value);
+                if values.iter().all(Option::is_some) {
+                    break;
+                }
+            }
+        }
+        values.map(|value| value.map(htmlize::unescape_attribute))
+    }
+
+    /// Whether it ends in a `/` that is no part of a value.
+    pub(super) fn is_self_closing(&self) -> bool {
+        self.rest.ends_with("/>") && self.attributes().finish().at < self.rest.len() - 1
+    }
+}
+
+/// In an unfinished tag, where the value of its last attribute starts.
+pub(super) fn open_value(tag: &str) -> usize {
+    Attributes::new(tag, 0).finish().value_start
+}
+
+/// Where a tag ends, and whether it has a telltale: a part of `lang`, `hidden` or `none`. `None` if its first `>` might
+/// be in a quoted value, or is missing.
+#[inline(always)]
+fn glance(tag: &[u8], mut at: usize) -> Option<(usize, bool)> {
+    let (mut apostrophes, mut telltales, mut last_quote, mut spare) = (0, 0, 0, [0; WIDTH + 2]);
+    while at < tag.len() {
+        let bytes = padded(tag, at, &mut spare);
+        let block = Block::at(bytes, 0);
+        let folded = [block.folded(), Block::at(bytes, 1).folded(), Block::at(bytes, 2).folded()];
+        let closes = block.equal(b'>');
+        let inside = before_first(closes);
+        apostrophes |= block.equal(b'\'') & inside;
+        telltales |= (spells(&folded, b"ang") | spells(&folded, b"idd") | spells(&folded, b"non")) & inside;
+        let quotes = block.equal(b'"') & inside;
+        last_quote = std::hint::select_unpredictable(quotes == 0, last_quote, at + (quotes | 1).ilog2() as usize);
+        if closes != 0 {
+            // A quote opens a value only after `=` and any spaces.
+            let may_be_open = matches!(tag[..last_quote].last(), Some(b'=' | 0..=b' '));
+            return (apostrophes == 0 && !may_be_open)
+                .then_some((at + closes.trailing_zeros() as usize + 1, telltales != 0));
+        }
+        at += WIDTH;
+    }
+    None
+}
+
+/// Where `letters` start, given three blocks that each lie a byte after the last.
+#[inline(always)]
+fn spells(blocks: &[Block; 3], letters: &[u8; 3]) -> u32 {
+    blocks[0].equal(letters[0]) & blocks[1].equal(letters[1]) & blocks[2].equal(letters[2])
+}
+
+/// Reads attributes as sections 13.2.5.32 to 13.2.5.40 of the standard do.
+pub(super) struct Attributes<'a> {
+    source: &'a str,
+    /// The end of the last attribute, and the start of the last value.
+    at: usize,
+    value_start: usize,
+    /// The end of the tag, once that has been reached.
+    end: Option<usize>,
+}
+
+impl<'a> Attributes<'a> {
+    fn new(source: &'a str, at: usize) -> Self {
+        Self { source, at, value_start: 0, end: None }
+    }
+
+    #[inline(never)]
+    fn finish(mut self) -> Self {
+        self.by_ref().for_each(drop);
+        self
+    }
+}
+
+impl<'a> Iterator for Attributes<'a> {
+    type Item = (&'a str, &'a str);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let bytes = self.source.as_bytes();
+        let start = position(bytes, self.at, |byte| !is_space(byte) && byte != b'/')?;
+        if bytes[start] == b'>' {
+            self.end = Some(start + 1);
+            return None;
+        }
+        let name_end = position(bytes, start + 1, |byte| is_space(byte) || matches!(byte, b'/' | b'>' | b'='))?;
+        let name = &self.source[start..name_end];
+        self.at = position(bytes, name_end, |byte| !is_space(byte))?;
+        if bytes[self.at] != b'=' {
+            return Some((name, ""));
+        }
+        let first = position(bytes, self.at + 1, |byte| !is_space(byte))?;
+        self.value_start = first;
+        if matches!(bytes[first], b'"' | b'\'') {
+            self.at = first + 2 + memchr(bytes[first], &bytes[first + 1..])?;
+            Some((name, &self.source[first + 1..self.at - 1]))
+        } else {
+            self.at = position(bytes, first, |byte| is_space(byte) || byte == b'>')?;
+            Some((name, &self.source[first..self.at]))
+        }
+    }
+}
+
+#[inline]
+pub(super) fn position(bytes: &[u8], from: usize, found: impl Fn(u8) -> bool) -> Option<usize> {
+    bytes[from..].iter().position(|&byte| found(byte)).map(|offset| from + offset)
+}
+
+#[inline]
+pub(super) fn is_space(byte: u8) -> bool {
+    byte.is_ascii_whitespace()
+}
