@@ -1,6 +1,7 @@
 //! A part and its relationships.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
 use sieva_core::{Error, Result};
 use sieva_xml::Reader;
@@ -35,7 +36,8 @@ pub(crate) struct Relationships {
     text: String,
     /// Where in `text` the id, kind and target start and the target ends, and whether it is external.
     rows: Vec<([u32; 4], bool)>,
-    by_id: Vec<u32>,
+    /// Sorted when first needed: many parts never look up an id.
+    by_id: OnceCell<Vec<u32>>,
 }
 
 impl Relationships {
@@ -48,13 +50,25 @@ impl Relationships {
             None => Ok(()),
         });
         parsed.or_else(|error| package.note_damage(error.within(name)))?;
-        let mut by_id: Vec<_> = (0..this.rows.len() as u32).collect();
-        by_id.sort_by_key(|&row| this.row(row).id);
-        Ok(Self { by_id, ..this })
+        Ok(this)
+    }
+
+    fn by_id(&self) -> &[u32] {
+        self.by_id.get_or_init(|| {
+            let mut rows: Vec<_> = (0..self.rows.len() as u32).collect();
+            rows.sort_by_key(|&row| self.id(row));
+            rows
+        })
+    }
+
+    fn id(&self, row: u32) -> &[u8] {
+        let [start, end, ..] = self.rows[row as usize].0;
+        &self.text.as_bytes()[start as usize..end as usize]
     }
 
     fn parse(&mut self, mut xml: Reader<'_>) -> Result<()> {
         self.text.reserve(512);
+        self.rows.reserve(16);
         while let Some(element) = xml.descendant(0)? {
             if element.name != b"Relationship" {
                 continue;
@@ -120,7 +134,7 @@ impl<'p> Part<'p> {
     /// The relationship with this id.
     pub fn relationship(&self, id: &str) -> Option<Relationship<'_>> {
         let all = &*self.relationships;
-        let row = all.by_id.get(all.by_id.partition_point(|&row| all.row(row).id < id))?;
+        let row = all.by_id().get(all.by_id().partition_point(|&row| all.id(row) < id.as_bytes()))?;
         Some(all.row(*row)).filter(|found| found.id == id)
     }
 

@@ -1,5 +1,6 @@
 //! Listing an archive, and finding members by name.
 
+use std::borrow::Cow;
 use std::io::{self, Read};
 
 use rawzip::{ZipArchive, ZipLocator};
@@ -9,7 +10,7 @@ use crate::entry::{LOCAL_SIGNATURE, STORED};
 use crate::member::Buffer;
 use crate::{Entry, Member, recovery};
 
-/// The entries are held, and indexed by name, unless they take more memory than this.
+/// The entries are held unless they take more memory than this, and so is the index of their names.
 const MAX_HELD: usize = 8 << 20;
 /// The end record is followed by a comment of up to 64 KiB, and sometimes by padding.
 const END_SEARCH: u64 = 1 << 20;
@@ -21,14 +22,10 @@ pub struct Archive<'a> {
     /// `None` if the local headers must stand in for it.
     directory: Option<ZipArchive<Bytes<'a>>>,
     /// `None` if there are too many.
-    held: Option<Held>,
+    entries: Option<Vec<Entry>>,
+    /// The hash of each entry's name and its position, sorted. `None` if there are too many even for that.
+    by_name: Option<Vec<(u32, u32)>>,
     complete: bool,
-}
-
-struct Held {
-    entries: Vec<Entry>,
-    /// The hash of each entry's name and its position, sorted.
-    by_name: Vec<(u32, u32)>,
 }
 
 struct Bytes<'a>(Source<'a>);
@@ -44,12 +41,12 @@ impl<'a> Archive<'a> {
     pub fn open(source: Source<'a>, context: &'a Context<'a>) -> Result<Self> {
         let locator = ZipLocator::new().max_search_space(END_SEARCH);
         let directory = locator.locate_in_reader(Bytes(source), &mut [0; 1024], source.len()).ok();
-        let mut archive = Self { source, context, directory, held: None, complete: true };
+        let mut archive = Self { source, context, directory, entries: None, by_name: None, complete: true };
         if archive.directory.is_some() {
             match archive.survey() {
                 Ok(first) if archive.directory_fits(first)? => return Ok(archive),
                 Err(error) if error.is_fatal() => return Err(error),
-                _ => (archive.directory, archive.held) = (None, None),
+                _ => archive.directory = None,
             }
         }
         archive.survey()?.ok_or_else(|| Error::damaged("the ZIP archive has no directory and no members"))?;
@@ -59,7 +56,10 @@ impl<'a> Archive<'a> {
     /// Goes through all entries, holding them if they are few, and gives the offset of the first member.
     fn survey(&mut self) -> Result<Option<u64>> {
         let (mut entries, mut memory, mut first) = (Vec::with_capacity(32), 0, None::<u64>);
+        let mut by_name = Some(Vec::<(u32, u32)>::with_capacity(32));
         self.complete = self.walk(&mut |entry| {
+            by_name.take_if(|index| size_of_val(index.as_slice()) >= MAX_HELD);
+            by_name.iter_mut().for_each(|index| index.push((name_hash(&entry.name), index.len() as u32)));
             first = Some(entry.header_offset.min(first.unwrap_or(u64::MAX)));
             memory = MAX_HELD.min(memory + size_of::<Entry>() + entry.name.len());
             if memory < MAX_HELD {
@@ -67,11 +67,8 @@ impl<'a> Archive<'a> {
             }
             Ok(())
         })?;
-        if memory < MAX_HELD {
-            let mut by_name: Vec<_> = entries.iter().map(|entry| name_hash(&entry.name)).zip(0..).collect();
-            by_name.sort_unstable();
-            self.held = Some(Held { entries, by_name });
-        }
+        by_name.iter_mut().for_each(|index| index.sort_unstable());
+        (self.entries, self.by_name) = ((memory < MAX_HELD).then_some(entries), by_name);
         Ok(first)
     }
 
@@ -123,30 +120,36 @@ impl<'a> Archive<'a> {
 
     /// Visits each entry in order, until `visit` fails.
     pub fn for_each(&self, mut visit: impl FnMut(&Entry) -> Result<()>) -> Result<()> {
-        match &self.held {
-            Some(held) => held.entries.iter().try_for_each(visit),
+        match &self.entries {
+            Some(entries) => entries.iter().try_for_each(visit),
             None => self.walk(&mut |entry| visit(&entry)).map(drop),
         }
     }
 
     /// The first entry of this name, compared by [`same_name`].
     pub fn find(&self, name: &str) -> Option<Entry> {
-        let Some(Held { entries, by_name }) = &self.held else {
-            let mut found = None;
-            self.context.tick();
-            // The walk has succeeded before, and what it finds before any new failure stands.
-            _ = self.walk(&mut |entry| {
-                if found.is_none() && same_name(&entry.name, name) {
-                    found = Some(entry);
-                }
-                Ok(())
-            });
-            return found;
-        };
-        let hash = name_hash(name);
-        let candidates = by_name[by_name.partition_point(|&(other, _)| other < hash)..].iter();
-        let mut candidates = candidates.take_while(|&&(other, _)| other == hash).map(|&(_, at)| &entries[at as usize]);
-        candidates.find(|entry| same_name(&entry.name, name)).cloned()
+        if let Some(by_name) = &self.by_name {
+            let hash = name_hash(name);
+            let candidates = by_name[by_name.partition_point(|&(other, _)| other < hash)..].iter();
+            let mut candidates = candidates.take_while(|&&(other, _)| other == hash).peekable();
+            candidates.peek()?;
+            if let Some(entries) = &self.entries {
+                return candidates
+                    .map(|&(_, at)| &entries[at as usize])
+                    .find(|entry| same_name(&entry.name, name))
+                    .cloned();
+            }
+        }
+        let mut found = None;
+        self.context.tick();
+        // The walk has succeeded before, and what it finds before any new failure stands.
+        _ = self.walk(&mut |entry| {
+            if found.is_none() && same_name(&entry.name, name) {
+                found = Some(entry);
+            }
+            Ok(())
+        });
+        found
     }
 
     /// Opens a member for reading.
@@ -178,6 +181,17 @@ fn folded(name: &str) -> impl Iterator<Item = u8> {
     name.trim_start_matches(['/', '\\']).bytes().map(fold)
 }
 
+/// Takes eight bytes at a time. It ignores the bit in which the cases of a letter differ.
 fn name_hash(name: &str) -> u32 {
-    folded(name).fold(0, |hash: u32, byte| hash.wrapping_mul(33) ^ u32::from(byte))
+    let name = name.trim_start_matches(['/', '\\']);
+    let name = if name.contains('\\') { Cow::Owned(name.replace('\\', "/")) } else { name.into() };
+    let mix = |hash: u64, word: u64| {
+        (hash.rotate_left(29) ^ (word | u64::from_le_bytes([0x20; 8]))).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+    };
+    let last = match name.as_bytes().last_chunk() {
+        Some(&last) => u64::from_le_bytes(last),
+        None => name.bytes().fold(0, |word, byte| word << 8 | u64::from(byte)),
+    };
+    let words = name.as_bytes().as_chunks().0.iter().map(|&word| u64::from_le_bytes(word));
+    (words.chain([last]).fold(0, mix) >> 32) as u32
 }
