@@ -3,6 +3,7 @@
 //! One stream holds every version of every slide that was ever saved. The [persist] directory says which are
 //! current, the [document] lists them in order, and each [slide] is a drawing of [shapes](shape) that hold [text].
 
+mod blocks;
 mod document;
 mod legacy;
 mod persist;
@@ -16,6 +17,7 @@ use sieva_charset::Charset;
 use sieva_core::{Error, ErrorKind, Filter, Format, Input, Result, Signature, Sink, Source, uuid};
 use sieva_ole::{CompoundFile, Entry};
 
+use blocks::Blocks;
 use document::Document;
 use persist::Directory;
 use record::{Outline, kind, load};
@@ -43,7 +45,8 @@ impl Filter for Ppt {
     }
 
     fn extract(&self, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
-        let file = CompoundFile::open(input.source)?;
+        let blocks = Blocks::new(input.source);
+        let file = CompoundFile::open(blocks.source())?;
         let outer = file.storage_of(input)?;
         // A file saved for both PowerPoint 95 and 97 has the newer form in a storage.
         let read = read(outer.child("PP97_DUALSTORAGE").unwrap_or(outer), input, sink);
