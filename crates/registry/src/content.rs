@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::Read;
+use std::sync::LazyLock;
 
 use sieva_core::{Format, Input, Signature, Uuid};
 use sieva_ole::CompoundFile;
@@ -37,6 +38,7 @@ impl<'a> Content<'a> {
             {
                 content.class_id = storage.class_id();
                 content.handler = search.find(
+                    Place::CompoundFile,
                     |_, signature| matches!(signature, Signature::CompoundEntry(name) if storage.child(name).is_some()),
                 );
             }
@@ -44,10 +46,8 @@ impl<'a> Content<'a> {
             content.text = sieva_charset::text_start(head);
         }
         let text = content.text.as_deref();
-        content.handler = content
-            .handler
-            .or_else(|| search.in_head(input, head, text.is_some()))
-            .or_else(|| search.in_text(text?, head));
+        content.handler =
+            content.handler.or_else(|| search.in_head(input, head, text.is_some())).or_else(|| search.in_text(text?));
         content
     }
 
@@ -59,12 +59,43 @@ impl<'a> Content<'a> {
     pub(crate) fn guess(&self, registry: &'a Registry) -> Option<Handler<'a>> {
         let text = self.text.as_deref()?;
         Search { registry, extension: None }
-            .find(|_, signature| matches!(signature, Signature::LikelyText(test) if test(text)))
+            .find(Place::Text, |_, signature| matches!(signature, Signature::LikelyText(test) if test(text)))
     }
 
     pub(crate) fn describe(&self) -> String {
         self.container.unwrap_or(if self.is_text() { "text" } else { "binary data" }).into()
     }
+}
+
+/// Where a signature is looked for.
+#[derive(Clone, Copy)]
+enum Place {
+    Head,
+    Archive,
+    CompoundFile,
+    Text,
+}
+
+type Mark<'a> = (Handler<'a>, &'a Signature);
+
+/// For each [`Place`], in order of rank. Going through all formats for each would take longer than a short text does.
+static BUILTIN_MARKS: LazyLock<[Vec<Mark<'static>>; 4]> = LazyLock::new(|| {
+    static BUILTIN: LazyLock<Registry> = LazyLock::new(Registry::builtin);
+    let mut marks: [Vec<_>; 4] = Default::default();
+    for mark in BUILTIN.handlers().flat_map(marks_of) {
+        let place = match mark.1 {
+            Signature::Magic(..) | Signature::Probe(_) => Place::Head,
+            Signature::ZipMember(_) | Signature::ZipMimetype | Signature::PackageContentType(_) => Place::Archive,
+            Signature::CompoundEntry(_) => Place::CompoundFile,
+            Signature::XmlRoot(..) | Signature::Text(_) | Signature::LikelyText(_) => Place::Text,
+        };
+        marks[place as usize].push(mark);
+    }
+    marks
+});
+
+fn marks_of(handler: Handler<'_>) -> impl Iterator<Item = Mark<'_>> {
+    handler.format.signatures.iter().map(move |signature| (handler, signature))
 }
 
 #[derive(Clone, Copy)]
@@ -79,17 +110,35 @@ impl<'a> Search<'a, '_> {
     }
 
     /// The first handler with a signature that `matches`, unless the extension names another that has one too.
-    fn find(self, mut matches: impl FnMut(&Format, &Signature) -> bool) -> Option<Handler<'a>> {
-        let mut has_match =
-            |handler: &Handler<'_>| handler.format.signatures.iter().any(|mark| matches(handler.format, mark));
-        let named = self.registry.handlers().filter(|handler| self.is_named(handler.format)).find(&mut has_match);
-        named.or_else(|| self.registry.handlers().find(has_match))
+    fn find(self, place: Place, matches: impl FnMut(&Format, &Signature) -> bool) -> Option<Handler<'a>> {
+        self.first_and_named(place, matches).map(|(first, named)| named.unwrap_or(first))
+    }
+
+    /// The first handler with a signature that `matches`, and the first of those that the extension names.
+    fn first_and_named(
+        self,
+        place: Place,
+        mut matches: impl FnMut(&Format, &Signature) -> bool,
+    ) -> Option<(Handler<'a>, Option<Handler<'a>>)> {
+        let own = self.registry.handlers().take_while(|handler| self.registry.is_own(handler.format));
+        let own: Vec<_> = own.flat_map(marks_of).collect();
+        let mut first = None;
+        for &(handler, signature) in own.iter().chain(&BUILTIN_MARKS[place as usize]) {
+            if (first.is_none() || self.is_named(handler.format)) && matches(handler.format, signature) {
+                if self.is_named(handler.format) {
+                    return Some((first.unwrap_or(handler), Some(handler)));
+                }
+                first = Some(handler);
+            }
+        }
+        first.map(|first| (first, None))
     }
 
     fn in_head(self, input: &Input<'_>, head: &[u8], is_text: bool) -> Option<Handler<'a>> {
-        self.find(|format, signature| match *signature {
+        self.find(Place::Head, |format, signature| match *signature {
             Signature::Magic(offset, magic) => {
-                head.get(offset..).is_some_and(|rest| rest.starts_with(magic))
+                head.get(offset) == magic.first()
+                    && head.get(offset..).is_some_and(|rest| rest.starts_with(magic))
                     && (!is_text || magic.len() > SHORT_MAGIC || self.is_named(format) || self.registry.is_own(format))
             }
             Signature::Probe(test) => test(head, input.source),
@@ -97,16 +146,16 @@ impl<'a> Search<'a, '_> {
         })
     }
 
-    fn in_text(self, text: &str, head: &[u8]) -> Option<Handler<'a>> {
-        let root = text.trim_start().starts_with('<').then(|| sieva_xml::root_of(head)).flatten();
+    fn in_text(self, text: &str) -> Option<Handler<'a>> {
+        let root = text.trim_start().starts_with('<').then(|| sieva_xml::root_of(text.as_bytes())).flatten();
         let by_root = root.and_then(|root| {
-            self.find(|_, signature| matches!(*signature, Signature::XmlRoot(uri, name) if name == root.name && uri == root.namespace))
+            self.find(Place::Text, |_, signature| matches!(*signature, Signature::XmlRoot(uri, name) if name == root.name && uri == root.namespace))
         });
         // Here the name breaks only ties within one filter: XHTML is HTML even if it is called `page.xml`.
         let by_test = |_: &Format, signature: &Signature| matches!(signature, Signature::Text(test) if test(text));
         by_root.or_else(|| {
-            let first = Self { extension: None, ..self }.find(by_test)?;
-            self.find(by_test).filter(|named| named.filter.name() == first.filter.name()).or(Some(first))
+            let (first, named) = self.first_and_named(Place::Text, by_test)?;
+            named.filter(|named| named.filter.name() == first.filter.name()).or(Some(first))
         })
     }
 
@@ -117,7 +166,7 @@ impl<'a> Search<'a, '_> {
             Some(sieva_charset::decode_text(&bytes, None).to_ascii_lowercase())
         };
         let mimetype = std::cell::LazyCell::new(|| member("mimetype", 256));
-        let by_member = self.find(|format, signature| match signature {
+        let by_member = self.find(Place::Archive, |format, signature| match signature {
             Signature::ZipMember(name) => archive.find(name).is_some(),
             Signature::ZipMimetype => mimetype.as_deref().is_some_and(|declared| {
                 format.aliases.iter().chain([&format.media_type]).any(|name| name.eq_ignore_ascii_case(declared.trim()))
@@ -126,7 +175,7 @@ impl<'a> Search<'a, '_> {
         });
         by_member.or_else(|| {
             let types = member("[Content_Types].xml", LONGEST_CONTENT_TYPES)?;
-            self.find(|_, signature| matches!(signature, Signature::PackageContentType(name) if types.contains(&name.to_ascii_lowercase())))
+            self.find(Place::Archive, |_, signature| matches!(signature, Signature::PackageContentType(name) if types.contains(&name.to_ascii_lowercase())))
         })
     }
 }
