@@ -12,8 +12,7 @@ impl Sink<'_> {
     /// Appends text to the open chunk.
     #[inline]
     pub(super) fn write(&mut self, text: &str) -> Result<()> {
-        // Unlike `any`, a fold has no early exit, so it compiles to vector instructions.
-        if self.canonical || text.bytes().fold(u8::MAX, u8::min) <= b'\r' {
+        if self.canonical || has_control(text.as_bytes()) {
             return self.write_cleaned(text);
         }
         self.document.after_carriage_return = false;
@@ -75,6 +74,39 @@ impl Sink<'_> {
     }
 }
 
+/// Whether any byte is CR or less. Most texts are short, so their ends are tested as overlapping pieces, not in a loop.
+#[inline(always)]
+fn has_control(bytes: &[u8]) -> bool {
+    const ONES: u64 = u64::MAX / 0xFF;
+    let within = |word: u64| word.wrapping_sub(ONES * (b'\r' as u64 + 1)) & !word & (ONES * 0x80) != 0;
+    if bytes.len() > 16 {
+        // Unlike `any`, a fold has no early exit, so it compiles to vector instructions.
+        bytes.iter().copied().fold(u8::MAX, u8::min) <= b'\r'
+    } else if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        within(u64::from_le_bytes(first)) | within(u64::from_le_bytes(last))
+    } else if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        within(u64::from(u32::from_le_bytes(first)) << 32 | u64::from(u32::from_le_bytes(last)))
+    } else {
+        !bytes.is_empty() && bytes[0].min(bytes[bytes.len() / 2]).min(bytes[bytes.len() - 1]) <= b'\r'
+    }
+}
+
 fn strip_line_end(text: &str) -> Option<&str> {
     text.strip_prefix("\r\n").or_else(|| text.strip_prefix(['\r', '\n']))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::has_control;
+
+    #[test]
+    fn a_control_character_is_found_at_any_place_in_any_length() {
+        for (length, at) in (1..40).flat_map(|length| (0..length).map(move |at| (length, at))) {
+            for byte in 0..=255 {
+                let mut bytes = vec![0x8E; length];
+                bytes[at] = byte;
+                assert_eq!(has_control(&bytes), byte <= b'\r');
+            }
+        }
+    }
 }

@@ -9,6 +9,8 @@ use crate::{InitFlags, Locale, Property, PropertyKey, Section, Value, Warning, W
 /// Beyond this many warnings that name no page, more tell the user nothing new.
 const MAX_UNPAGED_WARNINGS: usize = 100;
 const MAX_MESSAGE: usize = 1000;
+/// Few documents have more.
+const USUAL_PROPERTIES: usize = 28;
 
 impl Sink<'_> {
     /// Gives a property. The first value for a key counts, so a filter gives its best source first. A well-known
@@ -54,6 +56,9 @@ impl Sink<'_> {
         let textual = matches!(value, Value::Text(_) | Value::Texts(_)) && key.set != keys::STORAGE_SET;
         let locale = if textual && key != keys::FILE_NAME { self.locale() } else { Locale::UNKNOWN };
         if self.defer_metadata(&Frame::Value(Property { key: key.clone(), value }, locale)) {
+            if self.document.given.is_empty() {
+                self.document.given.reserve(USUAL_PROPERTIES);
+            }
             self.document.given.insert(key);
         } else {
             self.warn_past_allowance();

@@ -9,15 +9,26 @@ use std::io::{self, Write};
 use wide::u8x16;
 
 const LANES: usize = 16;
+/// After this many blocks with nothing to escape, the rest of the run is measured first and then copied at once.
+const LONG_RUN: usize = 8;
 
-/// One bit for each byte of `block` that may start a character to be escaped.
+/// Marks each byte of `block` that may start a character to be escaped.
 #[inline(always)]
-fn suspects<const JSON: bool>(block: [u8; LANES]) -> u32 {
+fn suspects<const JSON: bool>(block: [u8; LANES]) -> u8x16 {
     let bytes = u8x16::from_array(block);
     let is = |byte| bytes.simd_eq(u8x16::splat(byte));
     let control = bytes.min(u8x16::splat(0x1F)).simd_eq(bytes);
     let special = if JSON { control | is(b'"') | is(b'\\') } else { control ^ is(b'\n') ^ is(b'\t') };
-    (special | is(0x7F) | is(0xC2)).to_bitmask()
+    special | is(0x7F) | is(0xC2)
+}
+
+/// How many bytes at the start, in steps of four blocks, have nothing to escape.
+#[inline(never)]
+fn plain_start<const JSON: bool>(text: &[u8]) -> usize {
+    let is_plain = |&&[a, b, c, d]: &&[[u8; LANES]; 4]| {
+        (suspects::<JSON>(a) | suspects::<JSON>(b) | suspects::<JSON>(c) | suspects::<JSON>(d)).to_bitmask() == 0
+    };
+    text.as_chunks().0.as_chunks().0.iter().take_while(is_plain).count() * 4 * LANES
 }
 
 /// Appends `text` to `out`, with `escape` standing in for each control character (and, for JSON, `"` and `\`).
@@ -25,6 +36,7 @@ fn suspects<const JSON: bool>(block: [u8; LANES]) -> u32 {
 fn append<const JSON: bool>(text: &str, out: &mut Vec<u8>, escape: impl Fn(u8, &mut Vec<u8>)) {
     let mut rest = text.as_bytes();
     out.reserve(rest.len() + LANES);
+    let mut plain_blocks = 0;
     while !rest.is_empty() {
         let block = rest.first_chunk().copied().unwrap_or_else(|| {
             let mut padded = [b' '; LANES];
@@ -34,11 +46,18 @@ fn append<const JSON: bool>(text: &str, out: &mut Vec<u8>, escape: impl Fn(u8, &
         // Copying a whole block and cutting it back is quicker than a copy of varying length.
         let start = out.len();
         out.extend_from_slice(&block);
-        let suspects = suspects::<JSON>(block);
+        let suspects = suspects::<JSON>(block).to_bitmask();
         if suspects == 0 && rest.len() >= LANES {
             rest = &rest[LANES..];
+            plain_blocks += 1;
+            if plain_blocks == LONG_RUN {
+                let run;
+                (run, rest) = rest.split_at(plain_start::<JSON>(rest));
+                out.extend_from_slice(run);
+            }
             continue;
         }
+        plain_blocks = 0;
         let plain = rest.len().min(suspects.trailing_zeros() as usize);
         out.truncate(start + plain);
         rest = match rest[plain..] {
@@ -116,7 +135,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
         #[test]
-        fn no_control_character_gets_through_and_json_loses_nothing(text in "([\\x00-\\xFF]{0,4}|[a-z ]{0,40}|\\PC){0,9}") {
+        fn no_control_character_gets_through_and_json_loses_nothing(text in "([\\x00-\\xFF]{0,4}|[a-z ]{0,40}|[a-z]{100,400}|\\PC){0,9}") {
             let mut json = vec![b'"'];
             append_json(&text, &mut json);
             json.push(b'"');

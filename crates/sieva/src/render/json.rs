@@ -36,7 +36,7 @@ struct EscapeAllControls;
 
 impl serde_json::ser::Formatter for EscapeAllControls {
     fn write_string_fragment<W: ?Sized + Write>(&mut self, writer: &mut W, fragment: &str) -> io::Result<()> {
-        if !fragment.bytes().any(|byte| byte == 0x7F || byte == 0xC2) {
+        if fragment.bytes().fold(0, u8::max) < 0x7F || !fragment.bytes().any(|byte| byte == 0x7F || byte == 0xC2) {
             return writer.write_all(fragment.as_bytes());
         }
         let mut escaped = Vec::new();
