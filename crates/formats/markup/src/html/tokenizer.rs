@@ -1,7 +1,8 @@
 //! Finds the tags and the text of HTML, as section 13.2.5 of the HTML standard does, in input that arrives in pieces.
 //!
 //! A general tokenizer decodes and reports every attribute, and most of a page is attributes that hold no text. This one
-//! only notes where they lie. `examples/html_tokenizers.rs` measures the difference.
+//! only looks for where each tag ends. On saved web pages, the whole filter takes about a sixth of the time that html5gum
+//! takes to tokenize, half of which goes to checking characters for errors: see `examples/html_tokenizers.rs`.
 
 use memchr::{memchr2, memmem};
 use sieva_core::Result;
