@@ -115,3 +115,20 @@ fn the_text_of_an_only_child_is_taken_whole_or_not_at_all() {
         assert_eq!(next, if expected.is_some() { b"last" } else { &content.as_bytes()[1..2] });
     }
 }
+
+#[test]
+fn only_a_repeated_element_is_recalled() {
+    let elements = "<a><b/></a><a><b/></a><a><b/><b/></a><a/><p><a><b/><b/><b/></p><a><b/><b/></a>";
+    let document = format!("<r>{elements}</r>");
+    let (mut xml, mut recent) = (Reader::from_slice(document.as_bytes(), &[]), sieva_xml::Recent::default());
+    let (mut counts, mut reads) = (Vec::new(), 0);
+    while xml.find(0, sieva_xml::Ns::NONE, b"a").unwrap().is_some() {
+        let count_children = |xml: &mut Reader<'_>| {
+            reads += 1;
+            let depth = xml.depth();
+            Ok(std::iter::from_fn(|| xml.child(depth).unwrap().map(drop)).count())
+        };
+        counts.push(recent.read(&mut xml, count_children).unwrap());
+    }
+    assert_eq!((counts, reads), (vec![1, 1, 2, 0, 3, 2], 4));
+}

@@ -5,7 +5,7 @@ use sieva_core::{Context, Gap, Result, Role, Sink, Visibility};
 use sieva_drawing::Equation;
 use sieva_opc::ns::{AML, M, MC, O, W};
 use sieva_opc::{Part, mc};
-use sieva_xml::{Event, Reader};
+use sieva_xml::{Event, Reader, Recent};
 
 use super::definitions::{Definitions, ParagraphProperties};
 use super::numbering;
@@ -30,6 +30,9 @@ pub(super) struct Body<'b, 'p, 's> {
     spans: Vec<u32>,
     /// The phonetic guide of the open ruby.
     guide: String,
+    recent_paragraph: Recent<ParagraphProperties>,
+    /// For runs that inherit being shown, and being hidden: a character style toggles that.
+    recent_runs: [Recent<RunFormat>; 2],
 }
 
 #[derive(Clone, Copy, Default)]
@@ -50,9 +53,22 @@ pub(super) fn read(
     role: Role,
     sink: &mut Sink<'_>,
 ) -> Result<()> {
-    let (paragraph, run, deletion, asides, spans, guide) = Default::default();
+    let (paragraph, run, deletion, asides, spans, guide, recent_paragraph, recent_runs) = Default::default();
     let flow = Flow::new(sink, role);
-    let mut body = Body { flow, part, context, definitions, paragraph, run, deletion, asides, spans, guide };
+    let mut body = Body {
+        flow,
+        part,
+        context,
+        definitions,
+        paragraph,
+        run,
+        deletion,
+        asides,
+        spans,
+        guide,
+        recent_paragraph,
+        recent_runs,
+    };
     let read = body.read(xml);
     body.flow.finish().and(read)
 }
@@ -71,10 +87,11 @@ impl Body<'_, '_, '_> {
                         self.run = self.paragraph.run;
                     }
                     (W, b"t") => xml.for_each_text(|text| self.flow.text(text, &self.run, self.deletion.is_some()))?,
-                    (W, b"rPr") => self.definitions.read_run_properties(xml, &mut self.run)?,
+                    (W, b"rPr") => self.run_properties(xml)?,
                     (W, b"p") => self.paragraph.started = false,
                     (W, b"pPr") => {
-                        let properties = self.definitions.read_paragraph_properties(xml)?;
+                        let properties =
+                            self.recent_paragraph.read(xml, |xml| self.definitions.read_paragraph_properties(xml))?;
                         self.start_paragraph(properties)?;
                     }
                     (W, b"body") if !self.flow.sink().wants_text() => return Ok(()),
@@ -183,6 +200,16 @@ impl Body<'_, '_, '_> {
             b"ruby" => self.flow.text(&std::mem::take(&mut self.guide), &self.run, self.deletion.is_some()),
             _ => Ok(()),
         }
+    }
+
+    fn run_properties(&mut self, xml: &mut Reader<'_>) -> Result<()> {
+        let hidden = self.run.hidden.filter(|&hidden| hidden);
+        let own = self.recent_runs[usize::from(hidden.is_some())].read(xml, |xml| {
+            let mut own = RunFormat { hidden, ..RunFormat::default() };
+            self.definitions.read_run_properties(xml, &mut own).map(|()| own)
+        })?;
+        self.run = own.over(&self.run);
+        Ok(())
     }
 
     #[inline]

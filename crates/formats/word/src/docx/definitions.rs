@@ -35,7 +35,7 @@ pub(super) struct Definitions<'p> {
 }
 
 /// The contents of a `w:pPr`.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct ParagraphProperties {
     pub(super) style: Option<usize>,
     pub(super) format: ParagraphFormat,
