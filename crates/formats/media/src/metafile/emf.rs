@@ -32,6 +32,8 @@ struct Player {
     uses_current: bool,
     /// Whether the plain records repeat what the EMF+ records draw.
     is_dual: bool,
+    /// The last EMF+ string, until a plain record repeats it. They may draw it as outlines or as glyph numbers instead.
+    unrepeated: Option<String>,
 }
 
 pub fn read(mut rest: Source<'_>, sink: &mut Sink<'_>) -> Result<()> {
@@ -49,7 +51,7 @@ pub fn read(mut rest: Source<'_>, sink: &mut Sink<'_>) -> Result<()> {
         player.play(rest.range(0, size), sink)?;
         rest = rest.skip(size);
     }
-    Ok(())
+    player.give_unrepeated(sink)
 }
 
 fn point(record: Source<'_>, offset: u64) -> Result<(i64, i64)> {
@@ -117,12 +119,13 @@ impl Player {
         width: Option<i64>,
         sink: &mut Sink<'_>,
     ) -> Result<()> {
-        if string.is_empty() {
+        if string.is_empty() || options & GLYPH_INDEX != 0 && self.unrepeated.is_some() {
             return Ok(());
         } else if options & GLYPH_INDEX != 0 {
             sink.warn(WarningKind::UnmappedGlyphs, "the picture has glyphs whose letters are not given");
             return Ok(());
         }
+        self.unrepeated = None;
         let text = if is_wide {
             wide_text(string)?
         } else {
@@ -150,11 +153,15 @@ impl Player {
                 }
                 _ => None,
             };
-            if let Some(string) = string.filter(|_| !self.is_dual) {
-                sink.paragraph_as(sieva_core::Role::Body, &wide_text(string)?)?;
-            }
+            // What repeats a record comes before the next one.
+            self.give_unrepeated(sink)?;
+            self.unrepeated = string.map(wide_text).transpose()?;
             rest = rest.skip(size);
         }
-        Ok(())
+        if self.is_dual { Ok(()) } else { self.give_unrepeated(sink) }
+    }
+
+    fn give_unrepeated(&mut self, sink: &mut Sink<'_>) -> Result<()> {
+        self.unrepeated.take().map_or(Ok(()), |text| sink.paragraph_as(sieva_core::Role::Body, &text))
     }
 }

@@ -150,3 +150,27 @@ fn metafile_text_is_joined_by_position_and_decoded_by_font() {
     assert_eq!(sieva_testkit::extract(&MetafileFilter, &wmf).ok_text().trim(), "да");
     [emf, wmf].iter().for_each(|bytes| Harness::new(&MetafileFilter).survives_damage(bytes));
 }
+
+#[test]
+fn an_emf_plus_string_comes_once_however_the_plain_records_repeat_it() {
+    let record = |kind: u32, body: &[u8]| [&longs(&[kind, body.len() as u32 + 8])[..], body].concat();
+    let plus = |kind: u32, body: &[u8]| {
+        let size = body.len() as u32;
+        record(70, &[&longs(&[size + 16])[..], b"EMF+", &longs(&[kind, size + 12, size]), body].concat())
+    };
+    let string = |text: &str| plus(0x401C, &[longs(&[0, 0, text.len() as u32, 0, 0, 0, 0]), wide(text)].concat());
+    let plain = |text: &str, options: u32| {
+        record(108, &[longs(&[5, 5, text.len() as u32, 0x100 | options, 0, 0, 0]), wide(text)].concat())
+    };
+    let file = [
+        record(1, &[&[0; 32][..], b" EMF", &[0; 44]].concat()),
+        plus(0x1_4001, &[0; 16]),
+        string("repeated"),
+        plain("repeated", 0),
+        string("numbered"),
+        plain("????", 0x10),
+        string("outlined"),
+        record(14, &[0; 12]),
+    ];
+    assert_eq!(Harness::new(&MetafileFilter).run(file.concat()).ok_text(), "repeated\nnumbered\noutlined\n");
+}
