@@ -8,13 +8,17 @@ pub use ordered::write_in_order;
 pub use spill::Spill;
 pub use walk::{Found, Walk};
 
+use std::sync::LazyLock;
+
 use sieva_host::{CONVOY_FILE_SIZE, CONVOY_LENGTH};
 
 use crate::Document;
 
 /// The number of cores that this process may use.
 pub fn all_cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
+    // Asking reads several files.
+    static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    *CORES
 }
 
 /// Gathers runs of small files into groups for [`Engine::events_of_all`](crate::Engine::events_of_all), to be read on
