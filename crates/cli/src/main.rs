@@ -54,6 +54,12 @@ enum Command {
     Search(search::Search),
     /// Serve web pages, a JSON API and the Tika protocol
     Serve(serve::Serve),
+    /// Make sieva the filter that Windows Search and SQL Server use for some types
+    #[cfg(windows)]
+    Register(commands::register::Register),
+    /// Give types back to the filters that they had
+    #[cfg(windows)]
+    Unregister(commands::register::Unregister),
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -63,7 +69,8 @@ enum Command {
 
 fn main() -> ExitCode {
     sieva::worker_main(sieva::Registry::builtin());
-    failure::exit_code(run(Cli::parse().command))
+    // The shells of Windows leave wildcards to the program.
+    failure::exit_code(run(Cli::parse_from(wild::args_os()).command))
 }
 
 fn run(command: Command) -> Outcome {
@@ -79,6 +86,10 @@ fn run(command: Command) -> Outcome {
         Command::Index(command) => command.run(),
         Command::Search(command) => command.run(),
         Command::Serve(command) => command.run(),
+        #[cfg(windows)]
+        Command::Register(command) => command.run(),
+        #[cfg(windows)]
+        Command::Unregister(command) => command.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "sieva", &mut script);

@@ -36,6 +36,7 @@ mod limits;
 mod locale;
 mod outcome;
 mod property;
+pub mod pull;
 mod request;
 mod sink;
 mod source;

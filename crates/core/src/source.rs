@@ -21,6 +21,12 @@ impl ReadAt for File {
     }
 }
 
+impl ReadAt for Vec<u8> {
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        Source::from(self.as_slice()).read_at(offset, buffer)
+    }
+}
+
 /// A document's bytes, or a range of them. It promises only a length and reads at an offset: large files are never in
 /// memory, so [`as_slice`](Self::as_slice) is a fast path that a filter cannot count on.
 #[derive(Clone, Copy)]

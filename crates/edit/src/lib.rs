@@ -12,6 +12,9 @@ mod compound;
 mod odf;
 mod ooxml;
 mod package;
+#[cfg_attr(unix, path = "platform/unix.rs")]
+#[cfg_attr(windows, path = "platform/windows.rs")]
+mod platform;
 mod property_set;
 mod replace;
 mod scrub;

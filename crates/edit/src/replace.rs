@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 
+use crate::platform;
+
 /// A file as it was when it was opened.
 pub struct Original {
     /// With links resolved: replacing what a link points to leaves the link a link.
     path: PathBuf,
-    file: File,
     metadata: Metadata,
 }
 
@@ -21,8 +22,7 @@ impl Original {
         if !path.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
-        let file = File::open(&path)?;
-        Ok(Self { path, metadata: file.metadata()?, file })
+        Ok(Self { metadata: File::open(&path)?.metadata()?, path })
     }
 
     /// The path, with links resolved.
@@ -30,9 +30,13 @@ impl Original {
         &self.path
     }
 
-    /// The open file, which is read-only.
-    pub fn file(&self) -> &File {
-        &self.file
+    /// The file, open for reading. It is not kept open, since Windows may then refuse to replace it.
+    pub fn file(&self) -> io::Result<File> {
+        let file = File::open(&self.path)?;
+        if platform::fingerprint(&file.metadata()?) != platform::fingerprint(&self.metadata) {
+            return Err(io::Error::other("the file has changed since it was opened"));
+        }
+        Ok(file)
     }
 
     /// Fails unless the file may be written. Its mode counts even for a user whom the system would let through.
@@ -43,34 +47,15 @@ impl Original {
         File::options().write(true).open(&self.path).map(drop)
     }
 
-    /// Fails if the path no longer holds the file as it was opened.
-    pub fn check_unchanged(&self) -> io::Result<()> {
-        if fingerprint(&fs::metadata(&self.path)?) != fingerprint(&self.metadata) {
-            return Err(io::Error::other("the file has changed since it was opened"));
-        }
-        Ok(())
-    }
-
     /// Runs `last_step` if the file is unchanged, while no other editor can run its own.
     pub fn if_unchanged(&self, last_step: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
         // A file system without locks still gets the check. Windows's locks would bar the step itself.
-        let lock = File::open(&self.path)?;
-        if cfg!(unix) && matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock)) {
+        let lock = cfg!(unix).then(|| File::open(&self.path)).transpose()?;
+        if lock.as_ref().is_some_and(|lock| matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock))) {
             return Err(io::Error::other("another program has locked the file"));
         }
-        self.check_unchanged().and_then(|()| last_step())
+        self.file().map(drop).and_then(|()| last_step())
     }
-}
-
-#[cfg(unix)]
-fn fingerprint(metadata: &Metadata) -> impl PartialEq + use<> {
-    use std::os::unix::fs::MetadataExt;
-    (metadata.dev(), metadata.ino(), metadata.len(), metadata.modified().ok(), metadata.ctime(), metadata.ctime_nsec())
-}
-
-#[cfg(not(unix))]
-fn fingerprint(metadata: &Metadata) -> impl PartialEq + use<> {
-    (metadata.len(), metadata.modified().ok(), metadata.created().ok())
 }
 
 /// A copy in the making. Where the system allows, it has no name until it is whole, so a crash leaves nothing behind.
@@ -84,20 +69,11 @@ pub struct Replacement<'a> {
 impl<'a> Replacement<'a> {
     /// Starts an empty copy, for the original's place or for a path at which there is no file.
     pub fn new(original: &'a Original, elsewhere: Option<&Path>) -> io::Result<Self> {
-        let mut options = AtomicWriteFile::options();
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
-            if elsewhere.is_none() && original.metadata.nlink() > 1 {
-                return Err(io::Error::other(
-                    "the file has several hard links, which saving would split; use --output",
-                ));
-            }
-            atomic_write_file::unix::OpenOptionsExt::preserve_mode(&mut options, false);
-            atomic_write_file::unix::OpenOptionsExt::preserve_owner(options.mode(0o600), false);
+        if elsewhere.is_none() && platform::link_count(&original.file()?)? > 1 {
+            return Err(io::Error::other("the file has several hard links, which saving would split; use --output"));
         }
         elsewhere.map_or(Ok(()), check_absent)?;
-        let copy = options.read(true).open(elsewhere.unwrap_or(&original.path));
+        let copy = platform::create_copy(&original.path, elsewhere.unwrap_or(&original.path));
         let copy = copy.map_err(|error| io::Error::other(format!("cannot create the copy in its folder: {error}")))?;
         Ok(Self { original, copy, elsewhere: elsewhere.map(Into::into) })
     }
@@ -107,41 +83,10 @@ impl<'a> Replacement<'a> {
         self.copy.as_file()
     }
 
-    /// Gives the copy the original's owner, extended attributes and mode.
+    /// Gives the copy the original's attributes, what is kept beside its bytes, and its mode.
     pub fn take_on_attributes(&self) -> io::Result<()> {
-        #[cfg(unix)]
-        self.take_on_unix_attributes()?;
+        platform::copy_attributes(&self.original.file()?, self.file(), self.elsewhere.is_none())?;
         self.file().set_permissions(self.original.metadata.permissions())
-    }
-
-    #[cfg(unix)]
-    fn take_on_unix_attributes(&self) -> io::Result<()> {
-        use std::os::unix::fs::{MetadataExt, fchown};
-
-        use xattr::FileExt;
-        let (old, new, copy) = (&self.original.metadata, self.file().metadata()?, self.file());
-        let cannot_keep =
-            |what: String| move |error: io::Error| io::Error::other(format!("cannot keep {what}: {error}"));
-        // A copy elsewhere belongs to whoever makes it.
-        if self.elsewhere.is_none() && (old.uid(), old.gid()) != (new.uid(), new.gid()) {
-            fchown(copy, Some(old.uid()), Some(old.gid())).map_err(cannot_keep("the file's owner".into()))?;
-        }
-        let names = |file: &File| match file.list_xattr() {
-            Err(error) if error.kind() == io::ErrorKind::Unsupported => Ok(Vec::new()),
-            listed => listed.map(Iterator::collect::<Vec<_>>),
-        };
-        // The folder may have given the copy an access list that the original does not have.
-        for inherited in names(copy)?.iter().filter(|name| *name == "system.posix_acl_access") {
-            copy.remove_xattr(inherited)?;
-        }
-        for name in names(&self.original.file)? {
-            let value = self.original.file.get_xattr(&name)?;
-            if value != copy.get_xattr(&name).unwrap_or_default() {
-                let kept = copy.set_xattr(&name, &value.unwrap_or_default());
-                kept.map_err(cannot_keep(format!("the attribute {}", name.display())))?;
-            }
-        }
-        Ok(())
     }
 
     /// Syncs the copy, gives it its name, and syncs the folder.

@@ -45,7 +45,8 @@ pub enum Data {
     File(Arc<File>, u64),
     /// Bytes in memory.
     Bytes(Arc<Vec<u8>>),
-    /// This many bytes that only this process can read. For a confined worker they are copied first.
+    /// This many bytes that only this process can read. For a confined worker they are copied first. Otherwise they
+    /// are read as they are needed, and only by the thread that takes the events.
     Reader(Arc<dyn ReadAt + Send + Sync>, u64),
 }
 

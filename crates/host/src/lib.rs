@@ -7,6 +7,7 @@
 //! A worker is a process (`process`), confined by the platform's means (`os`); or, without isolation, a thread
 //! (`thread`). Both run the same [`Service`], so this crate knows no format.
 
+mod allocator;
 mod convoy;
 mod job;
 mod os;
@@ -17,9 +18,10 @@ mod serve;
 mod thread;
 mod worker;
 
+pub use allocator::CappedAllocator;
 pub use convoy::{CONVOY_FILE_SIZE, CONVOY_LENGTH};
 pub use job::{Data, Job, Service};
 pub use os::confine_for_loading;
-pub use pool::{Pool, Runner};
+pub use pool::{Pool, Reach, Runner};
 pub use reading::Reading;
 pub use serve::serve_if_worker;

@@ -19,9 +19,20 @@ pub enum Runner {
         program: PathBuf,
         /// What the program makes its [`Service`] from.
         setup: Vec<u8>,
+        /// What a confined worker can still open.
+        reach: Reach,
     },
     /// In threads of this process, with no confinement and no memory cap.
     Thread(Arc<dyn Service>),
+}
+
+/// What a confined worker can still open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// Nothing.
+    Nothing,
+    /// On Windows, what the filters installed there need: what every user may read, and a temporary folder of its own.
+    InstalledLibraries,
 }
 
 /// As many as the largest machines have cores.
@@ -70,8 +81,8 @@ impl Pool {
         let Origin { runner, limits, forker } = &*self.origin;
         let limits = Limits { memory, ..limits.clone() };
         Ok(match runner {
-            Runner::Process { program, setup } => {
-                let start = || ProcessWorker::start(program, self.is_private.then_some(forker), setup, &limits);
+            Runner::Process { program, setup, reach } => {
+                let start = || ProcessWorker::start(program, self.is_private.then_some(forker), setup, &limits, *reach);
                 // One worker that is killed as it starts does not show that none can start.
                 Box::new(start().or_else(|_| start())?)
             }

@@ -14,7 +14,7 @@ use sieva_core::{Error, Limits, Result, Source};
 use crate::job::{INLINE, scratch_file};
 use crate::os::{self, SharedLayout};
 use crate::worker::{Death, Received, Worker};
-use crate::{Data, Job};
+use crate::{Data, Job, Reach};
 
 /// A worker's answer to [`Hello`] when all is well. Host and worker must be of one release.
 pub(crate) const READY: &str = concat!("sieva ", env!("CARGO_PKG_VERSION"));
@@ -50,11 +50,17 @@ pub(crate) struct ProcessWorker {
 }
 
 impl ProcessWorker {
-    pub(crate) fn start(program: &Path, forker: Option<&os::Forker>, setup: &[u8], limits: &Limits) -> Result<Self> {
+    pub(crate) fn start(
+        program: &Path,
+        forker: Option<&os::Forker>,
+        setup: &[u8],
+        limits: &Limits,
+        reach: Reach,
+    ) -> Result<Self> {
         let failed = |cause: &dyn std::fmt::Display| {
             Error::setup(format!("cannot start an isolated worker from {}: {cause}", program.display()))
         };
-        let process = os::Process::spawn(program, forker, limits).map_err(|error| failed(&error))?;
+        let process = os::Process::spawn(program, forker, limits, reach).map_err(|error| failed(&error))?;
         let (message, inbox) = (Vec::new(), vec![0; 16 << 10]);
         let mut worker = Self { process, message, inbox, filled: 0, frames: 0..0, sequence: 0, may_salvage: false };
         let scratch = scratch_file(limits);
@@ -116,8 +122,7 @@ impl ProcessWorker {
 
     fn cause_of_death(&mut self) -> Death {
         let ending = self.process.wait();
-        let shared = Source::new(self.process.shared(), SharedLayout::SIZE as u64);
-        let log = shared.bytes(SharedLayout::LOG as u64, SharedLayout::SIZE).unwrap_or_default();
+        let log = self.process.log();
         // These are the last words of Rust's runtime. Reading them needs no allocator of our own in the user's program.
         let log = String::from_utf8_lossy(&log);
         if log.contains("memory allocation of") {

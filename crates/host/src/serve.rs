@@ -55,9 +55,14 @@ fn serve<S: Service>(service: impl FnOnce(&[u8]) -> Result<S, String>) -> io::Re
     };
     answer(&mut link, READY)?;
 
-    let scratch = files.pop().map(Into::into);
-    let mut bench = Bench { service: &service, staging: shared.staging, progress: shared.progress, scratch };
-    let (mut whole, mut spare) = (Vec::new(), Vec::new());
+    os::on_large_stack(|| {
+        let scratch = files.pop().map(Into::into);
+        run_jobs(link, Bench { service: &service, staging: shared.staging, progress: shared.progress, scratch })
+    })
+}
+
+fn run_jobs(mut link: os::Link, mut bench: Bench<'_>) -> io::Result<()> {
+    let (mut inbox, mut files, mut whole, mut spare) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     while let Some(message) = receive(&mut link, &mut inbox, &mut files)? {
         let (orders, inline): (Vec<Order<'_>>, _) = postcard::take_from_bytes(message).map_err(io::Error::other)?;
         let (mut files, mut convoy) =

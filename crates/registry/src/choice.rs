@@ -1,12 +1,13 @@
 //! The order in which content, names and configuration decide.
 
-use sieva_core::{Error, ErrorKind, Filter, Input, PerceivedType, Signature, Sink, Uuid};
+use sieva_core::{Error, ErrorKind, Filter, Format, Input, PerceivedType, Signature, Sink, Uuid};
 
 use crate::config::{Rules, Selector};
 use crate::content::Content;
-use crate::{Handler, NULL_FILTER, Registry};
+use crate::{Handler, INSTALLED_FILTER, NULL_FILTER, Registry};
 
 const UNKNOWN_TYPE: &str = "application/octet-stream";
+pub(crate) static UNKNOWN_FORMAT: Format = Format::new(UNKNOWN_TYPE, &[]);
 /// Content that says only how a document is packed. A format that is known by name alone may be packed so.
 const MERE_CONTAINERS: [&str; 3] = ["application/zip", "application/xml", "application/x-ole-storage"];
 
@@ -37,6 +38,10 @@ impl<'a> Choice<'a> {
         let filter = Some(handler.filter).filter(|filter| filter.name() != NULL_FILTER);
         let has_extensions = !handler.format.extensions.is_empty();
         Self { media_type: handler.format.media_type, filter, configured: None, has_extensions }
+    }
+
+    pub(crate) fn is_installed(&self) -> bool {
+        self.filter.is_some_and(|filter| filter.name() == INSTALLED_FILTER)
     }
 
     /// Runs the null filter.
@@ -99,6 +104,7 @@ fn names_format(media_type: &str, handler: Handler<'_>) -> bool {
 /// Everything that is known about one document.
 pub(crate) struct Chooser<'a> {
     registry: &'a Registry,
+    input: Input<'a>,
     content: Content<'a>,
     extension: Option<String>,
     class_id: Option<Uuid>,
@@ -115,7 +121,7 @@ impl<'a> Chooser<'a> {
             .and_then(|extension| registry.handlers().find(|handler| handler.format.extensions.contains(&extension)));
         let class_id = input.label.class_id.or(content.class_id);
         let media_type = input.label.media_type.as_deref().and_then(|full| full.split(';').next()).map(str::trim);
-        Self { registry, content, extension, class_id, media_type, named }
+        Self { registry, input: *input, content, extension, class_id, media_type, named }
     }
 
     pub(crate) fn by_extension(&self) -> Option<Handler<'a>> {
@@ -150,7 +156,16 @@ impl<'a> Chooser<'a> {
 
     fn mapped(&self, selects: impl Fn(&Selector) -> bool) -> Option<Handler<'a>> {
         let (_, name) = self.registry.rules.mapped.iter().find(|(selector, _)| selects(selector))?;
-        self.registry.handlers().find(|handler| handler.filter.name() == name)
+        self.registry.handler_named(name)
+    }
+
+    /// The system's filter, for a document that neither its content nor any of its names leads to one of ours.
+    fn by_system(&self, content: Option<Handler<'a>>) -> Option<Handler<'a>> {
+        let system = self.registry.system()?;
+        let known = [content, self.by_extension(), self.by_class_id(), self.by_media_type()].into_iter().flatten();
+        let is_lacking = known.clone().all(|handler| handler.filter.name() == NULL_FILTER);
+        let format = known.map(|handler| handler.format).next().unwrap_or(&UNKNOWN_FORMAT);
+        (is_lacking && system.covers(&self.input)).then_some(Handler { format, filter: system })
     }
 
     /// Whether the content leaves room for a handler that a name leads to.
@@ -183,9 +198,10 @@ impl<'a> Chooser<'a> {
         let by_name_only =
             self.registry.rules.overridden.iter().filter(move |_| by_content.is_none()).find_map(|(selector, name)| {
                 let selected = matches!(selector, Selector::Extension(named) if Some(named.as_str()) == extension);
-                self.registry.handlers().find(|handler| selected && handler.filter.name() == name)
+                self.registry.handler_named(name).filter(|_| selected)
             });
-        [by_name_only, packed, by_content]
+        let by_system = self.by_system(by_content.filter(|_| !is_mere_container));
+        [by_name_only, by_system, packed, by_content]
             .into_iter()
             .flatten()
             .chain(later)
@@ -220,14 +236,18 @@ impl<'a> Chooser<'a> {
         let choice = self.choices().next().unwrap_or(Choice::NULL);
         let filter = choice.filter.map_or(NULL_FILTER, Filter::name);
         let note = choice.configured.map(|what| format!(" ({what} by the configuration)")).unwrap_or_default();
-        vec![
+        let ours = vec![
             step("content", Some(self.content.describe()), self.content.handler),
             step("extension", self.extension.as_ref().map(|extension| format!(".{extension}")), self.by_extension()),
             step("class id", self.class_id.map(|class_id| format!("{:X}", class_id.braced())), self.by_class_id()),
             step("media type", self.media_type.map(Into::into), self.by_media_type()),
             step("perceived type", self.perceived_type().map(Into::into), self.by_perceived_type()),
+        ];
+        let system = self.registry.system().filter(|_| choice.filter.is_none() || choice.is_installed());
+        let outcome = vec![
             Step { subject: "handler", finding: choice.media_type.into() },
             Step { subject: "filter", finding: format!("{filter}{note}") },
-        ]
+        ];
+        [ours, system.map(|system| system.explain(&self.input)).unwrap_or_default(), outcome].concat()
     }
 }

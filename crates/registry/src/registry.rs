@@ -5,8 +5,9 @@ use std::sync::Arc;
 use sieva_core::{Dispatch, Error, ErrorKind, Filter, Format, Input, PerceivedType, Result, Sink, WarningKind};
 
 use crate::builtin::FAMILIES;
-use crate::choice::{Choice, Chooser, Step};
-use crate::config::{Config, Rules};
+use crate::choice::{Choice, Chooser, Step, UNKNOWN_FORMAT};
+use crate::config::{Config, Rules, Selector};
+use crate::{INSTALLED_FILTER, SystemFilters};
 
 /// The name of the filter that reads nothing. A filter of this name lists formats that are only recognised.
 pub const NULL_FILTER: &str = "null";
@@ -17,6 +18,7 @@ pub struct Registry {
     /// The program's own filters, latest first. They outrank the built-in ones.
     own: Vec<Arc<dyn Filter>>,
     builtin: &'static [&'static [&'static dyn Filter]],
+    system: Option<Arc<dyn SystemFilters>>,
     pub(crate) rules: Rules,
 }
 
@@ -32,7 +34,7 @@ pub struct Handler<'a> {
 impl Registry {
     /// All the filters that ship with sieva.
     pub fn builtin() -> Self {
-        Self { own: Vec::new(), builtin: FAMILIES, rules: Rules::default() }
+        Self { own: Vec::new(), builtin: FAMILIES, system: None, rules: Rules::default() }
     }
 
     /// Adds a filter, which outranks those already there.
@@ -41,9 +43,20 @@ impl Registry {
         self
     }
 
+    /// Adds the filters that the system has installed, for the types that no other reads.
+    pub fn with_system(self, system: impl SystemFilters + 'static) -> Self {
+        Self { system: Some(Arc::new(system)), ..self }
+    }
+
+    /// The filters that the system has installed, unless there are none or the configuration disables them.
+    pub fn system(&self) -> Option<&dyn SystemFilters> {
+        let is_disabled = |selector: &Selector| matches!(selector, Selector::Filter(name) if name == INSTALLED_FILTER);
+        self.system.as_deref().filter(|_| !self.rules.disabled.iter().any(is_disabled))
+    }
+
     /// Applies a configuration. Fails if it names a filter that is not here.
     pub fn configure(self, config: &Config) -> Result<Self> {
-        let mut names: Vec<&str> = self.filters().map(Filter::name).chain([NULL_FILTER]).collect();
+        let mut names: Vec<&str> = self.filters().map(Filter::name).chain([NULL_FILTER, INSTALLED_FILTER]).collect();
         names.sort_unstable();
         names.dedup();
         let rules = config.rules(&names)?;
@@ -52,12 +65,19 @@ impl Registry {
 
     /// The filters, in order of rank.
     pub fn filters(&self) -> impl Iterator<Item = &dyn Filter> {
-        self.own.iter().map(|filter| &**filter).chain(self.builtin.iter().copied().flatten().copied())
+        let system = self.system().map(|system| system as &dyn Filter);
+        self.own.iter().map(|filter| &**filter).chain(self.builtin.iter().copied().flatten().copied()).chain(system)
     }
 
     /// The handlers, in order of rank.
     pub fn handlers(&self) -> impl Iterator<Item = Handler<'_>> {
         self.filters().flat_map(|filter| filter.formats().iter().map(move |format| Handler { format, filter }))
+    }
+
+    /// The first handler of the filter with this name.
+    pub(crate) fn handler_named(&self, name: &str) -> Option<Handler<'_>> {
+        let filter = self.filters().find(|filter| filter.name() == name)?;
+        Some(Handler { format: filter.formats().first().unwrap_or(&UNKNOWN_FORMAT), filter })
     }
 
     /// Whether the format is that of a filter which was [registered](Self::register).
@@ -67,11 +87,10 @@ impl Registry {
 
     /// The extensions that the configuration names or changes, each with the name of the filter it then leads to.
     pub fn configured_extensions(&self) -> Vec<(&str, &str)> {
-        use crate::config::Selector::Extension;
         let disabled = self.rules.disabled.iter().map(|selector| (selector, NULL_FILTER));
         let chosen = self.rules.overridden.iter().chain(&self.rules.mapped).map(|(selector, name)| (selector, &**name));
         let named = disabled.chain(chosen).filter_map(|(selector, name)| match selector {
-            Extension(extension) => Some((extension.as_str(), name)),
+            Selector::Extension(extension) => Some((extension.as_str(), name)),
             _ => None,
         });
         named.collect()
@@ -86,6 +105,13 @@ impl Registry {
     pub fn explain(&self, input: &Input<'_>) -> Result<Vec<Step>> {
         let head = input.source.bytes(0, sieva_core::Signature::HEAD)?;
         Ok(Chooser::new(self, input, &head).steps())
+    }
+
+    /// The system's filters, if `input` would go to them.
+    pub fn system_for(&self, input: &Input<'_>) -> Result<Option<&dyn SystemFilters>> {
+        let head = input.source.bytes(0, sieva_core::Signature::HEAD)?;
+        let is_chosen = Chooser::new(self, input, &head).choices().next().is_some_and(|choice| choice.is_installed());
+        Ok(self.system().filter(|_| is_chosen))
     }
 }
 

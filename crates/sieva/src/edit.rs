@@ -14,7 +14,7 @@
 //! A save writes a copy in the worker, reads it back, syncs it and renames it. If anything fails, the file is as it was.
 
 use std::fs::File;
-use std::io::{self, Seek};
+use std::io;
 use std::path::Path;
 
 use sieva_core::{
@@ -66,12 +66,14 @@ impl Editor {
         };
         // Without passwords, an encrypted file shows itself.
         let engine = engine.adjusted(|options| (options.passwords, options.limits.depth) = (Vec::new(), 0));
-        let document = document(original.file(), &original)?;
+        let file = original.file().map_err(refusal)?;
+        let kept_beside = beside::read(&file, original.path());
+        let document = document(file, &original);
         // Damage may lie anywhere, so the whole document is read.
         let record = Record::without_text(&mut engine.events(document.clone(), Request::everything())?);
         let storage = storage_of(&engine, document, &record);
         let mut properties = record.properties.clone();
-        for Property { key, value } in beside::read(original.file(), original.path()) {
+        for Property { key, value } in kept_beside {
             put(&mut properties, &key, key.value_type().map_or(Some(value.clone()), |wanted| value.convert(wanted)));
         }
         Ok(Self {
@@ -184,20 +186,20 @@ impl Editor {
 
     fn write(&self, storage: Storage, elsewhere: Option<&Path>) -> Result<()> {
         let (original, changes) = (&self.original, &self.changes);
-        original.check_unchanged().map_err(refusal)?;
+        let file = original.file().map_err(refusal)?;
         if storage == Storage::Beside {
-            return self.write_beside(elsewhere);
+            return self.write_beside(file, elsewhere);
         }
         let copy = Replacement::new(original, elsewhere).map_err(refusal)?;
         let mut job = self.engine.job(Request::default(), Some(&Task::Rewrite(changes.clone())));
         job.output = Some(copy.file().try_clone()?.into());
-        let mut events = self.engine.start(document(original.file(), original)?, job)?;
-        Record::collect(String::new(), &mut events).error().map_or(Ok(()), Err)?;
-        self.verify(&self.engine.properties(document(copy.file(), original)?)?)?;
+        let written = Record::collect(String::new(), &mut self.engine.start(document(file, original), job)?);
+        written.error().map_or(Ok(()), Err)?;
+        self.verify(&self.engine.properties(document(copy.file().try_clone()?, original))?)?;
         copy.take_on_attributes().and_then(|()| copy.commit()).map_err(refusal)
     }
 
-    fn write_beside(&self, elsewhere: Option<&Path>) -> Result<()> {
+    fn write_beside(&self, mut file: File, elsewhere: Option<&Path>) -> Result<()> {
         let (original, changes) = (&self.original, &self.changes);
         let mut inside = changes.values.iter().filter(|(key, value)| value.is_none() && self.own.get(key).is_some());
         if let Some((key, _)) = inside.next() {
@@ -206,15 +208,14 @@ impl Editor {
                 key.name()
             )));
         }
-        let Some(path) = elsewhere else {
-            return original.if_unchanged(|| beside::write(original.file(), original.path(), changes)).map_err(refusal);
-        };
-        let write_copy = || {
-            let (copy, mut from) = (Replacement::new(original, elsewhere)?, original.file());
-            from.rewind()?;
-            io::copy(&mut from, &mut copy.file())?;
+        if elsewhere.is_none() {
+            return original.if_unchanged(|| beside::write(&file, changes)).map_err(refusal);
+        }
+        let mut write_copy = || {
+            let copy = Replacement::new(original, elsewhere)?;
+            io::copy(&mut file, &mut copy.file())?;
             copy.take_on_attributes()?;
-            beside::write(copy.file(), path, changes)?;
+            beside::write(copy.file(), changes)?;
             copy.commit()
         };
         write_copy().map_err(refusal)
@@ -258,8 +259,8 @@ fn put(properties: &mut Properties, key: &PropertyKey, value: Option<Value>) {
 }
 
 /// The bytes of `file` under the original's name, without the properties kept beside it.
-fn document(file: &File, original: &Original) -> Result<Document> {
-    Ok(Document::from_file(file.try_clone()?).named(original.path().to_string_lossy()))
+fn document(file: File, original: &Original) -> Document {
+    Document::from_file(file).named(original.path().to_string_lossy())
 }
 
 fn storage_of(engine: &Engine, document: Document, record: &Record) -> Result<Storage> {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use sieva_core::{Error, Limits, Request, Result};
-use sieva_host::{Job, Pool, Runner};
+use sieva_host::{Job, Pool, Reach, Runner};
 use sieva_registry::Registry;
 
 use crate::worker::{self, Task, Tasks};
@@ -66,8 +66,9 @@ impl Engine {
     /// [`ErrorKind::Setup`](crate::ErrorKind::Setup); it never goes on without isolation.
     pub fn new(options: Options) -> Result<Self> {
         let registry = worker::configured_registry(&options.config, &options.config_folder, false)?;
-        let process =
-            |program| Runner::Process { program, setup: worker::setup(&options.config, &options.config_folder) };
+        let reach = if registry.system().is_some() { Reach::InstalledLibraries } else { Reach::Nothing };
+        let setup = worker::setup(&options.config, &options.config_folder);
+        let process = |program| Runner::Process { program, setup, reach };
         let runner = match &options.isolation {
             Isolation::Worker => process(worker::find_program()?),
             Isolation::Program(program) => process(program.clone()),
@@ -169,6 +170,16 @@ impl Engine {
         record
             .error()
             .map_or_else(|| Ok(steps.map(|(subject, finding)| (subject.into(), finding.into())).collect()), Err)
+    }
+
+    /// If the document goes to a filter that is installed in Windows, the rules that this breaks. A [`Session`] keeps
+    /// them whatever its filter does.
+    pub fn check_installed(&self, document: impl Into<Document>, request: &Request) -> Result<Vec<String>> {
+        if self.registry.system().is_none() {
+            return Ok(Vec::new());
+        }
+        let record = self.record(document.into(), Request::default(), Some(&Task::CheckInstalled(request.clone())))?;
+        Ok(record.text.lines().map(Into::into).chain(record.error().map(|error| error.to_string())).collect())
     }
 
     pub(crate) fn record(&self, document: Document, request: Request, task: Option<&Task>) -> Result<Record> {

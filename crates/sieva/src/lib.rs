@@ -47,7 +47,7 @@ pub use sieva_core::{
     PropertyId, PropertyKey, ReadAt, Request, Result, Role, Section, Status, Uuid, Value, ValueType, Visibility,
     Warning, WarningKind, keys,
 };
-pub use sieva_host::Reading as Events;
+pub use sieva_host::{CappedAllocator, Reading as Events};
 pub use sieva_registry::{Config, Handler, Registry};
 pub use stream::{Chunks, TextReader};
 pub use worker::worker_main;

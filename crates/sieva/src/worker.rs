@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
-use sieva_core::{Dispatch, Error, Input, Result, Sink};
+use sieva_core::{Dispatch, Error, Input, Request, Result, Sink};
 use sieva_host::Service;
 use sieva_plugin::Plugin;
 use sieva_registry::{Config, Registry};
@@ -33,6 +33,8 @@ pub(crate) fn setup(config: &str, folder: &Path) -> Vec<u8> {
 /// This program's registry, changed by the text of a configuration file in `folder`. Only a worker loads plug-ins.
 pub(crate) fn configured_registry(config: &str, folder: &Path, in_worker: bool) -> Result<Registry> {
     let registry = OWN_REGISTRY.get().cloned().unwrap_or_else(Registry::builtin);
+    #[cfg(windows)]
+    let registry = registry.with_system(sieva_com::Installed);
     if config.is_empty() {
         return Ok(registry);
     }
@@ -76,6 +78,8 @@ pub(crate) fn find_program() -> Result<PathBuf> {
 pub(crate) enum Task {
     /// Give the steps of the registry's choice, as lines of text with a tab after the subject.
     Explain,
+    /// Give the rules that an installed filter breaks under this request, a line each.
+    CheckInstalled(Request),
     /// Give the name of the [`Storage`](sieva_edit::Storage) of the file's properties.
     FindStorage,
     /// Write an edited copy to the job's output.
@@ -117,6 +121,10 @@ impl Dispatch for Assignment<'_> {
             Some(Task::FindStorage) => sink.text(&format!("{:?}", sieva_edit::storage_of(input)?)),
             Some(Task::Rewrite(changes)) => {
                 sieva_edit::rewrite(input, changes, self.output.ok_or_else(|| Error::setup("there is no output"))?)
+            }
+            Some(Task::CheckInstalled(request)) => {
+                let Some(system) = self.registry.system_for(input)? else { return Ok(()) };
+                system.check(input, request)?.iter().try_for_each(|finding| sink.text(&format!("{finding}\n")))
             }
             Some(Task::Explain) => {
                 let steps = self.registry.explain(input)?;

@@ -55,7 +55,24 @@ impl<'a> Harness<'a> {
             self.run_on(Source::new(&slice, slice.len())),
             "a slice and a reader gave different results"
         );
+        if outcome.status == Status::Ok {
+            self.keep(bytes.as_ref());
+        }
         outcome
+    }
+
+    /// If `SIEVA_KEEP_DOCUMENTS` names a folder, saves each test's first good document there, in a folder for its
+    /// filter. The tests of the Windows build read them.
+    fn keep(&self, bytes: &[u8]) {
+        let Some(root) = std::env::var_os("SIEVA_KEEP_DOCUMENTS") else { return };
+        let folder = std::path::Path::new(&root).join(self.filter.name());
+        let usual = self.filter.formats().iter().flat_map(|format| format.extensions).next();
+        let extension = self.label.extension().unwrap_or_else(|| usual.unwrap_or(&"").to_string());
+        let test = std::thread::current().name().unwrap_or_default().replace("::", "-");
+        let path = folder.join(test).with_extension(extension);
+        if !path.exists() {
+            std::fs::create_dir_all(folder).and_then(|()| std::fs::write(path, bytes)).expect("a kept document");
+        }
     }
 
     /// Runs the filter on every cut of `bytes` and with bytes overwritten, at up to 200 places each, and requires

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use clap::Args;
 use sieva::render::Printable;
 use sieva::session::check;
-use sieva::{ErrorKind, InitFlags, Request, Session, Status, keys};
+use sieva::{Document, Engine, ErrorKind, InitFlags, Request, Status, keys};
 
 use super::chunks::InitOptions;
 use super::for_each_file;
@@ -31,8 +31,7 @@ impl Check {
         let configurations = self.init.request().map_or_else(usual_configurations, |request| vec![request]);
         let (checked, failed) = (AtomicUsize::new(0), AtomicUsize::new(0));
         for_each_file(&self.inputs, |found, out| {
-            let mut session = engine.load(open_found(&found, &engine));
-            let faults = faults(&mut session, &configurations)?;
+            let faults = faults(&engine, open_found(&found, &engine), &configurations)?;
             checked.fetch_add(1, Ordering::Relaxed);
             failed.fetch_add(usize::from(!faults.is_empty()), Ordering::Relaxed);
             faults
@@ -59,9 +58,13 @@ fn usual_configurations() -> Vec<Request> {
 }
 
 /// The faults of the first configuration that has any.
-fn faults(session: &mut Session, configurations: &[Request]) -> sieva::Result<Vec<String>> {
-    for Request { flags, attributes, .. } in configurations {
-        let findings = check(session, *flags, attributes);
+fn faults(engine: &Engine, document: Document, configurations: &[Request]) -> sieva::Result<Vec<String>> {
+    let mut session = engine.load(document.clone());
+    for request @ Request { flags, attributes, .. } in configurations {
+        let mut findings = engine.check_installed(document.clone(), request)?;
+        if findings.is_empty() {
+            findings.extend(check(&mut session, *flags, attributes).iter().map(ToString::to_string));
+        }
         let mut faults: Vec<_> =
             findings.iter().map(|finding| format!("{finding} (flags {:#x})", flags.bits())).collect();
         match (session.error(), session.status()) {

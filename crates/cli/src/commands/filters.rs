@@ -28,7 +28,7 @@ impl Filters {
         if let Some(file) = &self.file {
             let steps = engine.explain(open(file, &engine));
             for (subject, finding) in steps.map_err(|error| Failure::Other(format!("{}: {error}", file.display())))? {
-                writeln!(out, "{:16}{}", Printable(subject), Printable(finding))?;
+                writeln!(out, "{:19} {}", Printable(subject), Printable(finding))?;
             }
         } else {
             writeln!(out, "{:18} {:72} EXTENSIONS", "FILTER", "MEDIA TYPE")?;
@@ -39,10 +39,25 @@ impl Filters {
                     format!("{:18} {media_type:72} {}", Printable(filter), Printable(extensions)).trim_end()
                 )?;
             }
+            for (library, extensions) in installed(engine.registry()) {
+                writeln!(out, "{:18} {:72} {}", "installed", Printable(library), Printable(extensions.join(" ")))?;
+            }
         }
         out.flush()?;
         success_if(true)
     }
+}
+
+/// The extensions that only an installed filter reads, by its library.
+fn installed(registry: &Registry) -> BTreeMap<String, Vec<String>> {
+    let read = || registry.handlers().filter(|handler| handler.filter.name() != "null");
+    let mut table: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (extension, library) in registry.system().map(|system| system.list()).unwrap_or_default() {
+        if !read().any(|handler| handler.format.extensions.contains(&&*extension)) {
+            table.entry(library).or_default().push(format!(".{extension}"));
+        }
+    }
+    table
 }
 
 /// The extensions that lead to each filter and media type.

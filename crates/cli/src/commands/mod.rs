@@ -7,12 +7,15 @@ pub mod extract;
 pub mod filters;
 pub mod index;
 pub mod props;
+#[cfg(windows)]
+pub mod register;
 pub mod scan;
 pub mod search;
 pub mod serve;
 pub mod unpack;
 
-use std::io::{self, BufWriter, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, IsTerminal, Write};
 
 use sieva::batch::{Found, grouped, write_in_order};
 use sieva::render::Renderer;
@@ -23,12 +26,15 @@ use crate::inputs::{Inputs, open_found};
 use crate::report::{FileReport, Report};
 
 /// Standard output, buffered by size. The standard library would search all of it for line ends.
-pub fn output() -> io::Result<BufWriter<std::fs::File>> {
+pub fn output() -> io::Result<BufWriter<Box<dyn Write + Send>>> {
     #[cfg(unix)]
     let handle = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?;
     #[cfg(windows)]
     let handle = std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned()?;
-    Ok(BufWriter::with_capacity(32 << 10, handle.into()))
+    // A Windows console takes UTF-16, which only the standard library's own writer gives it.
+    let is_console = cfg!(windows) && io::stdout().is_terminal();
+    let writer: Box<dyn Write + Send> = if is_console { Box::new(io::stdout()) } else { Box::new(File::from(handle)) };
+    Ok(BufWriter::with_capacity(32 << 10, writer))
 }
 
 /// Runs `work` on each input, several at once, with their output in order.

@@ -43,5 +43,5 @@ pub use directory::Entry;
 pub use file::{CompoundFile, MAGIC};
 pub use object::{Wrapped, embed_file, embed_ole1, embed_storage};
 pub use stream::Stream;
-pub use summary::{ObjectType, give_properties, give_property_set};
+pub use summary::{ObjectType, give_properties, give_property_set, properties_of};
 pub use window::Window;

@@ -182,15 +182,7 @@ impl<'a> Section<'a> {
                 dimensions.fold(1, |count: u32, &dimension| count.saturating_mul(u64::from_le_bytes(dimension) as u32))
             }
         };
-        let items = self.items(value_type & 0xFFF, count, cursor)?;
-        let number = |item: &Value| match *item {
-            Value::Integer(number) => Some(number as f64),
-            Value::Float(number) => Some(number),
-            _ => None,
-        };
-        let texts = || Value::Texts(items.iter().map(Value::to_string).collect());
-        Ok((!items.is_empty())
-            .then(|| items.iter().map(number).collect::<Option<_>>().map_or_else(texts, Value::Floats)))
+        Ok(Value::from_items(&self.items(value_type & 0xFFF, count, cursor)?))
     }
 
     fn items(&self, item_type: u16, count: u32, mut cursor: Cursor<'_>) -> Result<Vec<Value>> {
@@ -230,12 +222,7 @@ impl<'a> Section<'a> {
                 (if sign == 0 { digits } else { -digits } / 10f64.powi(scale.into())).into()
             }
             vt::BOOL => (cursor.u16()? != 0).into(),
-            vt::DATE => {
-                // Days from 30 December 1899. Before that day the fraction still counts forwards.
-                let days = cursor.f64()?;
-                let seconds = (days.trunc() + days.fract().abs() - 25_569.0) * 86_400.0;
-                return Ok(DateTime::from_unix(seconds.round() as i64).map(Value::Date));
-            }
+            vt::DATE => return Ok(DateTime::from_automation(cursor.f64()?).map(Value::Date)),
             vt::FILETIME => return Ok(DateTime::from_filetime(cursor.u64()?).map(Value::Date)),
             vt::LPSTR | vt::BSTR | vt::STREAM..=vt::STORED_OBJECT => {
                 let length = cursor.u32()? as usize;

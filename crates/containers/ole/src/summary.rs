@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use sieva_charset::Charset;
-use sieva_core::{Error, PropertyKey, Result, Sink, Value, WarningKind, keys};
+use sieva_core::{Error, Property, PropertyKey, Result, Sink, Value, WarningKind, keys};
 
 use crate::property_set::{
     self, DOCUMENT_SUMMARY_STREAM, PropertySet, RawProperty, SUMMARY_STREAM, Section, decode, vt,
@@ -39,24 +39,31 @@ pub fn give_property_set(bytes: &[u8], sink: &mut Sink<'_>) -> Result<()> {
         return Ok(());
     }
     let Some(set) = sink.recover("properties", PropertySet::parse(bytes))? else { return Ok(()) };
-    let mut damaged = set.damaged;
+    let (properties, damaged) = properties_of(&set, |key| sink.wants_property(key));
+    properties.into_iter().for_each(|Property { key, value }| sink.property(key, value));
+    if damaged {
+        sink.warn(WarningKind::Damaged, "some properties are damaged");
+    }
+    Ok(())
+}
+
+/// The wanted properties of a set, and whether any were lost to damage.
+pub fn properties_of(set: &PropertySet<'_>, is_wanted: impl Fn(&PropertyKey) -> bool) -> (Vec<Property>, bool) {
+    let (mut properties, mut damaged) = (Vec::new(), set.damaged);
     for section in &set.sections {
         let names = section.names();
         damaged |= names.is_err() && section.set == keys::USER_DEFINED_SET;
         let mut names: HashMap<_, _> = names.into_iter().flatten().collect();
         for &property in section.properties.iter().filter(|property| property.id > property_set::CODE_PAGE) {
-            if let Some(key) = key_of(section, property.id, &mut names).filter(|key| sink.wants_property(key)) {
+            if let Some(key) = key_of(section, property.id, &mut names).filter(&is_wanted) {
                 match value_of(section, property, &key) {
-                    Ok(value) => sink.optional_property(key, value),
+                    Ok(value) => properties.extend(value.map(|value| Property { key, value })),
                     Err(_) => damaged = true,
                 }
             }
         }
     }
-    if damaged {
-        sink.warn(WarningKind::Damaged, "some properties are damaged");
-    }
-    Ok(())
+    (properties, damaged)
 }
 
 fn key_of(section: &Section<'_>, id: u32, names: &mut HashMap<u32, String>) -> Option<PropertyKey> {

@@ -24,6 +24,11 @@ impl DateTime {
         Timestamp::new(since_unix / TICKS_PER_SECOND, (since_unix % TICKS_PER_SECOND) as i32 * 100).ok().map(Self)
     }
 
+    /// From OLE Automation's days since 30 December 1899. Before that day, the fraction still counts forwards.
+    pub fn from_automation(days: f64) -> Option<Self> {
+        Self::from_unix(((days.trunc() + days.fract().abs() - 25_569.0) * 86_400.0).round() as i64)
+    }
+
     /// From seconds since the start of 1970.
     pub fn from_unix(seconds: i64) -> Option<Self> {
         Self::from_timestamp(Timestamp::from_second(seconds).ok()?)

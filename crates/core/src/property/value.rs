@@ -58,6 +58,17 @@ pub enum ValueType {
 }
 
 impl Value {
+    /// A vector of any type as a list: of numbers if all its items are, and else of strings.
+    pub fn from_items(items: &[Self]) -> Option<Self> {
+        let number = |item: &Self| match *item {
+            Self::Integer(number) => Some(number as f64),
+            Self::Float(number) => Some(number),
+            _ => None,
+        };
+        let texts = || Self::Texts(items.iter().map(Self::to_string).collect());
+        (!items.is_empty()).then(|| items.iter().map(number).collect::<Option<_>>().map_or_else(texts, Self::Floats))
+    }
+
     /// This value as `target`, if it can be one. Text is parsed, and split at `;` for a list, as Windows does.
     pub fn convert(self, target: ValueType) -> Option<Self> {
         use ValueType as T;

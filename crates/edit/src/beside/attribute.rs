@@ -91,8 +91,8 @@ pub fn read(file: &File, _path: &Path) -> Vec<Property> {
     load(file).into_iter().flatten().filter_map(Entry::property).collect()
 }
 
-/// Makes `changes` to the properties kept beside the open `file` at `path`.
-pub fn write(file: &File, _path: &Path, changes: &Changes) -> io::Result<()> {
+/// Makes `changes` to the properties kept beside the open `file`.
+pub fn write(file: &File, changes: &Changes) -> io::Result<()> {
     let explain = |error: io::Error| match error.kind() {
         io::ErrorKind::Unsupported => {
             io::Error::other("this format keeps its properties in extended attributes, and the file system has none")

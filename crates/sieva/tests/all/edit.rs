@@ -11,8 +11,8 @@ crate::tests![
     a_file_that_changed_or_is_read_only_is_left_alone
 ];
 
-fn bare_compound_file() -> tempfile::NamedTempFile {
-    let file = tempfile::NamedTempFile::new().unwrap();
+fn bare_compound_file() -> tempfile::TempPath {
+    let file = tempfile::NamedTempFile::new().unwrap().into_temp_path();
     std::fs::write(&file, compound([("Payload", "some bytes")])).unwrap();
     file
 }
@@ -23,11 +23,11 @@ fn edits_wait_for_the_save_which_creates_missing_property_sets() {
     editor.set(keys::TITLE, "Урожай").unwrap();
     editor.set_custom("名前", 1i64 << 40).unwrap();
     assert!(editor.set(keys::PAGE_COUNT, 3).is_err() && editor.set_custom("a", "\0").is_err());
-    assert!(editor.is_dirty() && engine.properties(file.path()).unwrap().get(&keys::TITLE).is_none());
+    assert!(editor.is_dirty() && engine.properties(&*file).unwrap().get(&keys::TITLE).is_none());
     assert_eq!((editor.save().unwrap(), editor.is_dirty()), (Storage::Compound, false));
     editor.set(keys::TITLE, "").unwrap();
     editor.save().unwrap();
-    let saved = engine.properties(file.path()).unwrap();
+    let saved = engine.properties(&*file).unwrap();
     assert_eq!((saved.get(&keys::TITLE), saved.get_custom("名前")), (None, Some(&(1i64 << 40).into())));
 }
 

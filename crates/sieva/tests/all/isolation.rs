@@ -1,7 +1,6 @@
 //! What a misbehaving filter can and cannot do.
 
-use std::io::{BufRead, BufReader, ErrorKind};
-use std::net::TcpListener;
+use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -15,6 +14,7 @@ crate::tests![
     a_failure_in_an_attachment_costs_that_attachment,
     endless_failures_in_attachments_end_the_file,
     files_that_travel_together_fare_as_they_do_alone,
+    #[cfg(unix)]
     a_filter_reaches_nothing_outside,
     a_large_dictionary_gets_one_retry,
     a_slow_reader_causes_no_timeout,
@@ -25,8 +25,14 @@ crate::tests![
     without_isolation_a_panic_still_costs_one_document,
 ];
 
+/// Wine, where the Windows build is tested, enforces no limit. There the filter asks for more than there is.
+const EXHAUST: &str = if cfg!(windows) { "overreach" } else { "allocate" };
+
+/// Under Wine a crash takes a while.
+const STALL: Duration = Duration::from_secs(if cfg!(windows) { 4 } else { 1 });
+
 fn impatient() -> Engine {
-    engine(|options| (options.limits.stall, options.limits.time) = (Duration::from_secs(1), Duration::from_secs(3)))
+    engine(|options| (options.limits.stall, options.limits.time) = (STALL, STALL * 3))
 }
 
 fn obey(engine: &Engine, order: &str) -> Record {
@@ -46,10 +52,11 @@ fn survives_each_failure(engine: &Engine) {
     for (order, status, cause) in [
         ("abort", Status::Crashed, "the worker ended"),
         ("panic", Status::Crashed, "on purpose"),
-        ("recurse", Status::Crashed, "overflowed its stack"),
+        // Wine may end the thread without the exception that Rust reports.
+        ("recurse", Status::Crashed, if cfg!(windows) { "" } else { "overflowed its stack" }),
         ("hang", Status::Timeout, "no progress"),
         ("dawdle", Status::Timeout, "time limit"),
-        ("allocate", Status::Limit, "--memory-limit"),
+        (EXHAUST, Status::Limit, "--memory-limit"),
     ] {
         let record = obey(engine, order);
         assert_eq!(
@@ -66,7 +73,7 @@ fn survives_each_failure(engine: &Engine) {
 
 fn a_failure_in_an_attachment_costs_that_attachment() {
     let long = "words ".repeat(100_000);
-    let inner = zip([("c.txt", "three"), ("d", "ROGUE allocate"), ("e.txt", "five")]);
+    let inner = zip([("c.txt", "three"), ("d", &format!("ROGUE {EXHAUST}")), ("e.txt", "five")]);
     let members = [
         ("a.txt", long.as_bytes()),
         ("b", b"ROGUE abort"),
@@ -122,7 +129,11 @@ fn files_that_travel_together_fare_as_they_do_alone() {
     }
 }
 
+#[cfg(unix)]
 fn a_filter_reaches_nothing_outside() {
+    use std::io::ErrorKind;
+    use std::net::TcpListener;
+
     let (folder, listener) = (tempfile::tempdir().unwrap(), TcpListener::bind("127.0.0.1:0").unwrap());
     let [secret, written, spawned] = ["secret", "written", "spawned"].map(|name| folder.path().join(name));
     std::fs::write(&secret, "swordfish").unwrap();
@@ -153,7 +164,7 @@ fn a_large_dictionary_gets_one_retry() {
 fn a_slow_reader_causes_no_timeout() {
     let mut chunks = impatient().chunks(document("a.txt", "word ".repeat(1 << 20)), Request::default()).unwrap();
     chunks.next().unwrap();
-    std::thread::sleep(Duration::from_millis(3200));
+    std::thread::sleep(STALL * 3 + Duration::from_millis(200));
     assert!(chunks.by_ref().count() > 50);
     assert_eq!(chunks.status(), Some(Status::Ok));
 }
@@ -170,14 +181,29 @@ fn workers_are_reused_unless_fresh_ones_are_asked_for() {
 
 fn a_worker_that_died_while_idle_costs_nothing() {
     let engine = engine(|_| {});
+    let (program, options) = if cfg!(unix) { ("/bin/sh", ["-c", "kill -9 $0"]) } else { ("taskkill", ["/f", "/pid"]) };
     assert!(
-        Command::new("/bin/sh").args(["-c", &format!("kill -9 {}", worker_id(&engine))]).status().unwrap().success()
+        Command::new(program).args(options).arg(worker_id(&engine)).stdout(Stdio::null()).status().unwrap().success()
     );
     assert_eq!(obey(&engine, "pid").status, Status::Ok);
 }
 
+#[cfg(unix)]
 fn is_running(process: &str) -> bool {
-    std::fs::read_to_string(format!("/proc/{process}/stat")).is_ok_and(|stat| !stat.contains(") Z"))
+    let state = Command::new("ps").args(["-o", "state=", "-p", process]).output().unwrap().stdout;
+    state.first().is_some_and(|&state| state != b'Z')
+}
+
+#[cfg(windows)]
+#[allow(unsafe_code)]
+fn is_running(process: &str) -> bool {
+    use windows::Win32::System::Threading::{OpenProcess, PROCESS_SYNCHRONIZE, WaitForSingleObject};
+    // SAFETY: the handle is new, and is closed by its owner.
+    unsafe {
+        let handle =
+            OpenProcess(PROCESS_SYNCHRONIZE, false, process.parse().unwrap()).map(|it| windows::core::Owned::new(it));
+        handle.is_ok_and(|handle| WaitForSingleObject(*handle, 0) == windows::Win32::Foundation::WAIT_TIMEOUT)
+    }
 }
 
 /// The host for [`a_stuck_worker_dies_with_its_host`]. Its worker is started by a thread that then ends.
@@ -206,7 +232,7 @@ fn a_stuck_worker_dies_with_its_host() {
 }
 
 fn a_missing_worker_is_an_error_and_no_fallback() {
-    for program in ["/no/such/sieva", "/bin/true"] {
+    for program in ["/no/such/sieva", if cfg!(unix) { "/usr/bin/true" } else { r"C:\Windows\System32\hostname.exe" }] {
         let error = engine(|options| options.isolation = Isolation::Program(program.into()))
             .extract(document("a", "x"))
             .unwrap_err();

@@ -14,8 +14,8 @@ use sieva::{Document, Engine, Options, Registry};
 /// Lists a module's tests for `main`.
 #[macro_export]
 macro_rules! tests {
-    ($($test:ident),* $(,)?) => {
-        pub const TESTS: &[(&str, fn())] = &[$((concat!(module_path!(), "::", stringify!($test)), $test)),*];
+    ($($(#[$only:meta])? $test:ident),* $(,)?) => {
+        pub const TESTS: &[(&str, fn())] = &[$($(#[$only])? (concat!(module_path!(), "::", stringify!($test)), $test)),*];
     };
 }
 

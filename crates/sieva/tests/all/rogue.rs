@@ -32,6 +32,7 @@ impl Filter for Rogue {
                 input.context.tick();
             },
             "allocate" => black_box((0..400).map(|_| vec![1u8; 1 << 20]).collect::<Vec<_>>()).len().to_string(),
+            "overreach" => black_box(vec![1u8; 1 << 60]).len().to_string(),
             "dictionary" => {
                 input.context.require_memory(150_000_000)?;
                 black_box(vec![1u8; 150_000_000]).len().to_string()
@@ -63,10 +64,17 @@ fn recurse(depth: u64) -> u64 {
     if black_box(depth) == u64::MAX { 0 } else { black_box([recurse(depth + 1); 64])[1] }
 }
 
+/// A worker's standard input is its pipe to the host.
+#[cfg(windows)]
+fn write_to_open_files(bytes: &[u8]) {
+    let pipe = std::os::windows::io::AsHandle::as_handle(&std::io::stdin()).try_clone_to_owned().unwrap();
+    std::fs::File::from(pipe).write_all(bytes).unwrap();
+}
+
 /// The first file that a worker is given is the socket to its host.
+#[cfg(unix)]
 #[allow(unsafe_code)]
 fn write_to_open_files(bytes: &[u8]) {
-    #[cfg(unix)]
     // SAFETY: the bytes are valid for their length.
     unsafe {
         libc::write(3, bytes.as_ptr().cast(), bytes.len());

@@ -7,7 +7,7 @@ use std::os::fd::AsFd;
 use sieva_core::frame::{STAGING_SIZE, Transport};
 
 use super::socket::receive;
-use super::{forker, system};
+use super::system;
 use crate::os::{Shared, SharedLayout};
 
 /// Orders come on standard input, and the first byte there brings the socket for results.
@@ -19,16 +19,17 @@ impl Link {
     #[allow(unsafe_code)]
     pub(crate) fn open() -> io::Result<(Self, Shared)> {
         system::close_inherited_files()?;
-        if forker::is_forked() {
-            forker::fork_on_demand()?;
+        #[cfg(target_os = "linux")]
+        if super::forker::is_forked() {
+            super::forker::fork_on_demand()?;
         }
         system::die_when_closed(io::stdout().as_fd())?;
         let mut files = Vec::new();
         receive(&mut [0], &mut files)?;
         let results = files.pop().ok_or(io::ErrorKind::NotConnected)?;
         // Room for a whole batch lets the filter go on while the host reads. The system may grant less.
-        rustix::net::sockopt::set_socket_send_buffer_size(&results, STAGING_SIZE)?;
-        // SAFETY: the host only reads this memory, and the file cannot shrink.
+        _ = rustix::net::sockopt::set_socket_send_buffer_size(&results, STAGING_SIZE);
+        // SAFETY: the host only reads this memory, and never shrinks the file.
         let mapping = unsafe { memmap2::MmapOptions::new().len(SharedLayout::SIZE).map_mut(&io::stderr())? };
         Ok((Self { results }, Shared::new(&mut Box::leak(Box::new(mapping))[..])))
     }

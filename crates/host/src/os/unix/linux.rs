@@ -6,6 +6,7 @@ use std::error::Error;
 use std::fs::File;
 use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd};
+use std::os::unix::net::UnixStream;
 use std::path::Path;
 
 use landlock::{
@@ -14,11 +15,13 @@ use landlock::{
 };
 use rustix::fs::{MemfdFlags, SealFlags};
 use rustix::net::SendFlags;
-use rustix::process::{DumpableBehavior, Resource, Rlimit};
+use rustix::process::{DumpableBehavior, Resource};
 use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
 };
 use sieva_core::Limits;
+
+use super::resources;
 
 pub(super) const SEND_FLAGS: SendFlags = SendFlags::NOSIGNAL;
 
@@ -63,6 +66,11 @@ const FOR_LOADING: &[libc::c_long] = &[
     libc::SYS_landlock_restrict_self,
 ];
 
+/// The two ends for orders and for results. On a single socket, the worker's taking a job would wake the host for nothing.
+pub(super) fn socket_pairs() -> io::Result<[(UnixStream, UnixStream); 2]> {
+    Ok([UnixStream::pair()?, UnixStream::pair()?])
+}
+
 pub(crate) fn memory_file() -> io::Result<File> {
     Ok(rustix::fs::memfd_create("sieva", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?.into())
 }
@@ -82,13 +90,7 @@ pub(super) fn close_inherited_files() -> io::Result<()> {
         return Ok(());
     }
     // Kernels before 5.9.
-    let open: Vec<_> = std::fs::read_dir("/proc/self/fd")?.collect::<io::Result<Vec<_>>>()?;
-    let numbers: Vec<i32> = open.into_iter().filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
-    for number in numbers.into_iter().filter(|&number| number > 2) {
-        // SAFETY: as above.
-        unsafe { libc::close(number) };
-    }
-    Ok(())
+    resources::close_listed_files()
 }
 
 /// Has the kernel kill this process when the other end of `pipe` closes. Unlike `PR_SET_PDEATHSIG`, this follows the
@@ -140,11 +142,8 @@ fn keep_freed_memory() {
 
 fn limit_resources(limits: &Limits) -> io::Result<()> {
     // The data limit counts private writable memory, and so not a mapped input.
-    let file_size = limits.scratch.max(Limits::default().scratch);
-    for (resource, most) in [(Resource::Data, limits.memory), (Resource::Fsize, file_size), (Resource::Core, 0)] {
-        let most = Some(most.min(rustix::process::getrlimit(resource).maximum.unwrap_or(u64::MAX)));
-        rustix::process::setrlimit(resource, Rlimit { current: most, maximum: most })?;
-    }
+    resources::limit(Resource::Data, limits.memory)?;
+    resources::limit_files(limits)?;
     // A crash handler would otherwise write the document and its passwords to disk.
     Ok(rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?)
 }

@@ -1,22 +1,30 @@
-//! Workers on Unix. A worker's three standard descriptors are its socket, its lifeline and its shared memory.
+//! Workers on Unix. A worker's three standard descriptors are its socket, its lifeline and its shared memory. What it
+//! writes to the last, as its standard error, lands after the part that is mapped.
 
+#[cfg(target_os = "linux")]
 mod forker;
 mod link;
-#[cfg(target_os = "linux")]
-mod linux;
 mod process;
+mod resources;
 mod socket;
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+mod system;
 
 use std::fs::File;
 use std::io;
 
+#[cfg(target_os = "linux")]
 pub(crate) use forker::Forker;
 pub(crate) use link::Link;
-#[cfg(target_os = "linux")]
-use linux as system;
 pub(crate) use process::Process;
 pub use system::confine_for_loading;
 pub(crate) use system::{confine, memory_file};
+
+/// The main thread's stack is large enough.
+pub(crate) fn on_large_stack(work: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+    work()
+}
 
 /// The first `length` bytes of `file`, mapped.
 #[allow(unsafe_code)]

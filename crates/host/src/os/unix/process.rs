@@ -7,19 +7,18 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command};
-use std::time::Duration;
 
-use sieva_core::Limits;
+use sieva_core::{Limits, Source};
 
 use super::socket::send;
-use super::{Forker, system};
-use crate::os::{SharedLayout, WORKER_ARGUMENT};
+use super::system;
+use crate::Reach;
+use crate::os::{Forker, LOG_SIZE, PATIENCE, SharedLayout, WORKER_ARGUMENT};
 use crate::worker::TICK;
 
 pub(crate) struct Process {
     /// A worker that a [`Forker`] started is no child of ours.
     child: Option<OwnChild>,
-    /// One socket for each direction. On a single one, the worker's taking a job would wake the host for nothing.
     orders: UnixStream,
     results: UnixStream,
     shared: File,
@@ -28,20 +27,21 @@ pub(crate) struct Process {
 }
 
 impl Process {
-    pub(crate) fn spawn(program: &Path, forker: Option<&Forker>, _: &Limits) -> io::Result<Self> {
-        let ((orders, far_orders), (results, far_results)) = (UnixStream::pair()?, UnixStream::pair()?);
+    pub(crate) fn spawn(program: &Path, forker: Option<&Forker>, _: &Limits, _: Reach) -> io::Result<Self> {
+        let [(orders, far_orders), (results, far_results)] = system::socket_pairs()?;
         // A timeout on the socket costs less than a `poll` before each read.
         results.set_read_timeout(Some(TICK))?;
-        orders.set_write_timeout(Some(Duration::from_secs(30)))?;
+        orders.set_write_timeout(Some(PATIENCE))?;
         send(&orders, &[0], &[far_results.as_fd()])?;
         let (far_lifeline, lifeline) = io::pipe()?;
-        let mut shared = system::shared_file(SharedLayout::SIZE as u64)?;
-        shared.seek(SeekFrom::Start(SharedLayout::LOG as u64))?;
+        let mut shared = system::shared_file((SharedLayout::SIZE + LOG_SIZE) as u64)?;
+        shared.seek(SeekFrom::Start(SharedLayout::SIZE as u64))?;
         let child = match forker {
+            #[cfg(target_os = "linux")]
             Some(forker) => {
                 forker.fork(program, [far_orders.as_fd(), far_lifeline.as_fd(), shared.as_fd()]).map(|()| None)?
             }
-            None => {
+            _ => {
                 let mut command = worker_command(program);
                 command.stdin(OwnedFd::from(far_orders)).stdout(far_lifeline).stderr(shared.try_clone()?);
                 Some(OwnChild::spawn(&mut command)?)
@@ -65,6 +65,11 @@ impl Process {
 
     pub(crate) fn shared(&self) -> &File {
         &self.shared
+    }
+
+    /// The start of what a worker that has ended wrote to its standard error.
+    pub(crate) fn log(&mut self) -> Vec<u8> {
+        Source::new(&self.shared, u64::MAX).bytes(SharedLayout::SIZE as u64, LOG_SIZE).unwrap_or_default().into()
     }
 
     /// Kills the worker if it still runs, and says how it ended if that can be known.

@@ -1,5 +1,6 @@
 //! An index in a folder: a file that names the format, a lock, and tantivy's files under `data`.
 
+mod private;
 mod read;
 mod write;
 
@@ -71,8 +72,7 @@ fn claim(folder: &Path) -> io::Result<File> {
     let is_new = !holds_index(folder)?;
     if is_new {
         fs::create_dir_all(folder)?;
-        #[cfg(unix)]
-        fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+        private::restrict_to_owner(folder)?;
         let mut format = File::options().write(true).create(true).truncate(false).open(folder.join(FORMAT_FILE))?;
         format.write_all(format!("{}\n", crate::FORMAT).as_bytes())?;
         format.sync_all()?;

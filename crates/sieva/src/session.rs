@@ -1,12 +1,8 @@
 //! The five methods of `IFilter`, with their result codes, and the rules that an implementation must keep.
 
-mod check;
-mod contract;
-
 use sieva_core::{Chunk, Content, Error, Event, InitFlags, PropertyKey, Request, Status, Value, Warning, WarningKind};
 
-pub use check::{Finding, check};
-pub use contract::{ChunkKind, FilterError, Piece, PullFilter, Region, StatChunk};
+pub use sieva_core::pull::{ChunkKind, FilterError, Finding, Piece, PullFilter, Region, StatChunk, check};
 
 use crate::{Chunks, Document, Engine};
 
@@ -37,6 +33,7 @@ pub struct Session {
     chunks: Option<Chunks>,
     setup_error: Option<Error>,
     current: Current,
+    gives_embedded_properties: bool,
 }
 
 enum Current {
@@ -53,7 +50,19 @@ enum Current {
 
 impl Session {
     pub(crate) fn new(engine: Engine, document: Document) -> Self {
-        Self { engine, document, chunks: None, setup_error: None, current: Current::Nothing }
+        Self {
+            engine,
+            document,
+            chunks: None,
+            setup_error: None,
+            current: Current::Nothing,
+            gives_embedded_properties: true,
+        }
+    }
+
+    /// Leaves out the properties of embedded documents, for a caller that does not look at locations.
+    pub fn without_embedded_properties(self) -> Self {
+        Self { gives_embedded_properties: false, ..self }
     }
 
     /// Like [`init`](PullFilter::init), with sieva's further choices.
@@ -109,6 +118,11 @@ impl PullFilter for Session {
         let chunks = self.chunks.as_mut().ok_or(FilterError::Fail)?;
         let chunk: Chunk<'static> = loop {
             let ended = match chunks.next_event().ok_or(FilterError::EndOfChunks)? {
+                Event::Chunk(Chunk { content: Content::Value(_), location, .. })
+                    if !self.gives_embedded_properties && !location.inner.is_empty() =>
+                {
+                    continue;
+                }
                 Event::Chunk(chunk) => break chunk.into_owned(),
                 Event::Warning(Warning { kind: WarningKind::Link, .. }) => return Err(FilterError::LinkUnavailable),
                 Event::End(status) if !status.is_success() => status,

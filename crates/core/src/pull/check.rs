@@ -3,9 +3,8 @@
 use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use sieva_core::{Break, InitFlags, PropertyKey, keys};
-
 use super::{ChunkKind, FilterError, PullFilter, StatChunk};
+use crate::{Break, InitFlags, PropertyKey, keys};
 
 /// A filter that only ever reports skipped items is stuck.
 const MOST_ERRORS_IN_A_ROW: u32 = 1_000_000;

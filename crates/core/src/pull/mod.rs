@@ -1,8 +1,12 @@
-//! The interface itself: methods, structures and result codes.
+//! The interface that callers pull from, `IFilter`: its methods, structures and result codes, and the rules it keeps.
+
+mod check;
 
 use std::fmt;
 
-use sieva_core::{Break, Chunk, InitFlags, Locale, Location, PropertyKey, Role, Value, Visibility};
+pub use check::{Finding, check};
+
+use crate::{Break, Chunk, InitFlags, Locale, Location, PropertyKey, Role, Value, Visibility};
 
 /// `IFilter`.
 pub trait PullFilter {
@@ -123,6 +127,16 @@ pub enum FilterError {
     Fail = 0x8000_4005,
     /// `E_INVALIDARG`
     InvalidArgument = 0x8007_0057,
+}
+
+impl FilterError {
+    /// The error with this `HRESULT`, or else [`Fail`](Self::Fail).
+    pub fn from_code(code: u32) -> Self {
+        use FilterError::*;
+        let ends = [EndOfChunks, NoMoreText, NoMoreValues, NoText, NoValues];
+        let faults = [Access, EmbeddingUnavailable, LinkUnavailable, Password, NotImplemented, InvalidArgument];
+        ends.into_iter().chain(faults).find(|&error| error as u32 == code).unwrap_or(Fail)
+    }
 }
 
 impl fmt::Display for FilterError {

@@ -1,0 +1,90 @@
+//! The memory cap of a worker on macOS.
+#![allow(unsafe_code)]
+
+use std::alloc::{GlobalAlloc, Layout};
+use std::sync::atomic::AtomicIsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// The bytes that may still be allocated.
+static ROOM: AtomicIsize = AtomicIsize::new(UNCAPPED);
+const UNCAPPED: isize = isize::MIN;
+
+#[cfg(all(target_os = "macos", feature = "allocator"))]
+#[global_allocator]
+static ALLOCATOR: CappedAllocator<std::alloc::System> = CappedAllocator(std::alloc::System);
+
+/// Wraps a global allocator so that it keeps a worker's memory cap on macOS, whose kernel does not. In any other process
+/// it changes nothing.
+///
+/// The default feature `allocator` installs one there. A program with an allocator of its own turns that feature off and
+/// wraps its own.
+pub struct CappedAllocator<A>(pub A);
+
+/// Allows this process `bytes` more. Fails if its allocator is not a [`CappedAllocator`].
+#[cfg(any(target_os = "macos", test))]
+pub(crate) fn cap(bytes: u64) -> Result<(), String> {
+    let room = isize::try_from(bytes).unwrap_or(isize::MAX).min(isize::MAX / 2);
+    ROOM.store(room, Relaxed);
+    let _probe = std::hint::black_box(Box::new(0u8));
+    if ROOM.load(Relaxed) == room {
+        return Err("cannot cap the worker's memory: wrap the global allocator in sieva::CappedAllocator".into());
+    }
+    Ok(())
+}
+
+/// Runs `allocate` if there is room for `growth`, which may be negative.
+fn within_cap(growth: isize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
+    if ROOM.load(Relaxed) == UNCAPPED {
+        return allocate();
+    }
+    let taken = ROOM.fetch_update(Relaxed, Relaxed, |room| room.checked_sub(growth).filter(|&left| left >= 0));
+    let pointer = if taken.is_ok() { allocate() } else { std::ptr::null_mut() };
+    if taken.is_ok() && pointer.is_null() {
+        ROOM.fetch_add(growth, Relaxed);
+    }
+    pointer
+}
+
+// SAFETY: each call is passed on as it came, or refused with null. A layout's size fits an `isize`.
+unsafe impl<A: GlobalAlloc> GlobalAlloc for CappedAllocator<A> {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's promise.
+        within_cap(layout.size() as isize, || unsafe { self.0.alloc(layout) })
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's promise.
+        within_cap(layout.size() as isize, || unsafe { self.0.alloc_zeroed(layout) })
+    }
+
+    unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: the caller's promise.
+        within_cap(size as isize - layout.size() as isize, || unsafe { self.0.realloc(pointer, layout, size) })
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        if ROOM.load(Relaxed) != UNCAPPED {
+            ROOM.fetch_add(layout.size() as isize, Relaxed);
+        }
+        // SAFETY: the caller's promise.
+        unsafe { self.0.dealloc(pointer, layout) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[cfg(not(all(target_os = "macos", feature = "allocator")))]
+    #[global_allocator]
+    static ALLOCATOR: super::CappedAllocator<std::alloc::System> = super::CappedAllocator(std::alloc::System);
+
+    #[test]
+    fn the_cap_counts_what_is_held_and_not_what_was_freed() {
+        const MB: usize = 1_000_000;
+        super::cap(100 * MB as u64).unwrap();
+        let (mut first, mut second) = (Vec::<u8>::new(), Vec::<u8>::new());
+        assert!(first.try_reserve_exact(60 * MB).is_ok() && second.try_reserve_exact(60 * MB).is_err());
+        assert!(first.try_reserve_exact(90 * MB).is_ok() && first.try_reserve_exact(110 * MB).is_err());
+        drop(first);
+        assert!(second.try_reserve_exact(90 * MB).is_ok());
+    }
+}
