@@ -3,6 +3,8 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 export ROOT=$PWD
 export TARGET=${CARGO_TARGET_DIR:-$ROOT/target}
+# The Rust tests save the documents that they build here, for other suites to read.
+export SIEVA_KEEP_DOCUMENTS=$TARGET/documents
 # Tools that no package manager of the system provides are kept here between runs.
 export TOOLS=${SIEVA_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/sieva-tools}
 mkdir -p "$TOOLS"
