@@ -29,6 +29,7 @@ pub(crate) struct Process {
     job: OwnedHandle,
     pipe: Pipe,
     log: Receiver<Vec<u8>>,
+    last_words: Vec<u8>,
     shared: Section,
     _folder: Option<Folder>,
 }
@@ -41,7 +42,7 @@ impl Process {
         let folder = (reach == Reach::InstalledLibraries).then(|| Folder::create(&tokens.access_list).ok()).flatten();
         let temporary_folder = folder.as_ref().map(|folder| folder.path.as_path());
         let process = Launch { program, tokens: &tokens, job: &job, input, error, temporary_folder }.start()?;
-        let mut worker = Self { process, job, pipe, log, shared, _folder: folder };
+        let mut worker = Self { process, job, pipe, log, last_words: Vec::new(), shared, _folder: folder };
         // If this fails the worker has died, which the wait for its answer reports with the cause.
         _ = worker.send_handles(&[], &[raw(&worker.shared.handle)]);
         Ok(worker)
@@ -79,7 +80,8 @@ impl Process {
 
     /// The start of what a worker that has ended wrote to its standard error.
     pub(crate) fn log(&mut self) -> Vec<u8> {
-        self.log.recv_timeout(Duration::from_secs(5)).unwrap_or_default()
+        self.last_words.extend(self.log.recv_timeout(Duration::from_secs(5)).unwrap_or_default());
+        self.last_words.clone()
     }
 
     /// Kills the worker if it still runs, and says how it ended if that can be known.
@@ -106,6 +108,7 @@ fn log_pipe() -> io::Result<(Receiver<Vec<u8>>, File)> {
         let mut log = Vec::new();
         _ = reader.by_ref().take(LOG_SIZE as u64).read_to_end(&mut log);
         _ = sender.send(log);
+        drop(sender);
         io::copy(&mut reader, &mut io::sink())
     })?;
     Ok((receiver, OwnedHandle::from(writer).into()))
