@@ -187,12 +187,9 @@ fn allow_only_listed_calls(for_loading: bool) -> Result<(), Box<dyn Error>> {
     let refuse = SeccompAction::Errno(libc::EPERM as u32);
     let filter = SeccompFilter::new(rules, refuse, SeccompAction::Allow, std::env::consts::ARCH.try_into()?)?;
     let mut program = BpfProgram::try_from(filter)?;
-    if super::forker::is_forked() {
-        // The kernel works out beforehand which calls always pass, which takes longer than a short-lived worker saves
-        // by it. It gives up on a program that starts by loading an argument.
-        const LOAD_FIRST_ARGUMENT: seccompiler::sock_filter =
-            seccompiler::sock_filter { code: 0x20, jt: 0, jf: 0, k: 16 };
-        program.insert(0, LOAD_FIRST_ARGUMENT);
-    }
+    // The kernel works out beforehand which calls always pass, which takes longer than running the filter for thousands
+    // of them. It gives up on a program that starts by loading an argument.
+    const LOAD_FIRST_ARGUMENT: seccompiler::sock_filter = seccompiler::sock_filter { code: 0x20, jt: 0, jf: 0, k: 16 };
+    program.insert(0, LOAD_FIRST_ARGUMENT);
     Ok(seccompiler::apply_filter_all_threads(&program)?)
 }
