@@ -7,7 +7,7 @@ mod drawing;
 mod table;
 mod text;
 
-use sieva_core::{Context, Error, ErrorKind, Gap, Locale, Result, Role, Sink, Visibility};
+use sieva_core::{Context, Error, ErrorKind, Gap, Locale, Result, Role, Sink, Visibility, WarningKind};
 use sieva_xml::{Element, Event, Reader};
 
 use crate::lists::Lists;
@@ -142,6 +142,9 @@ impl<'w> Walk<'w> {
         self.depth = xml.depth();
         let read = self.walk(xml, sink);
         self.depth = 0;
+        if std::mem::take(&mut self.deletions).is_open() {
+            sink.warn(WarningKind::Damaged, "a tracked deletion has no end, so the text after it was taken as deleted");
+        }
         self.close(sink).and(read)
     }
 

@@ -102,6 +102,8 @@ fn a_deletion_that_stands_in_the_text_comes_only_on_request() {
     let outcome = Harness::new(&Odf).with(|it| it.request.include_deleted = true).run(flat("text", "", &content));
     assert_eq!(outcome.ok_text(), "Pay ninety euros\none hundred\n");
     assert_eq!(outcome.chunk("hundred").visibility, Visibility::Deleted);
+    let endless = content.replace(r#"<text:change-end text:change-id="old"/>"#, "");
+    assert_eq!(read("text", "", &endless).status, sieva_core::Status::Partial);
 }
 
 #[test]
