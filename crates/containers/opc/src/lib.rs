@@ -25,6 +25,7 @@ mod content_types;
 mod embed;
 mod escape;
 mod flat;
+mod listing;
 pub mod mc;
 pub mod ns;
 mod package;
@@ -34,6 +35,7 @@ mod properties;
 
 pub use escape::unescape;
 pub use flat::decode_base64;
+pub use listing::Listing;
 pub use package::Package;
 pub use part::{Part, Relationship, resolve};
 pub use properties::give_office_xml_properties;

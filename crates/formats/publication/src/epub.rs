@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use sieva_core::{Error, Filter, Format, Gap, Input, Label, Locale, Result, Signature, Sink, WarningKind, keys};
-use sieva_opc::Package;
+use sieva_opc::{Listing, Package};
 use sieva_xml::Reader;
 
 /// Reads EPUB books.
@@ -79,16 +79,17 @@ impl Book {
     fn read(&mut self, package: &Package<'_>, sink: &mut Sink<'_>) -> Result<()> {
         let document = package.part(package_document(package)?)?;
         let mut xml = package.xml_with(document.name(), &[])?.with_entities(sieva_markup::html_entity);
+        let mut listing = Listing::default();
         while let Some(element) = xml.descendant(0)? {
             let attribute = |name: &[u8]| element.attribute(name).unwrap_or_default();
             match element.name {
                 b"metadata" => give_metadata(&mut xml, sink)?,
-                b"itemref" => self.spine.push(attribute(b"idref").into()),
+                b"itemref" => self.spine.push(listing.admit(attribute(b"idref"))?),
                 b"item" => {
-                    self.by_id.insert(attribute(b"id").into(), self.items.len());
+                    self.by_id.insert(listing.admit(attribute(b"id"))?, self.items.len());
                     self.items.push(Item {
-                        name: document.resolve(&attribute(b"href")),
-                        media_type: attribute(b"media-type").into(),
+                        name: listing.admit(document.resolve(&attribute(b"href")))?,
+                        media_type: listing.admit(attribute(b"media-type"))?,
                         is_contents: attribute(b"properties").split(' ').any(|property| property == "nav"),
                     });
                 }
@@ -127,6 +128,7 @@ fn package_document(package: &Package<'_>) -> Result<String> {
 
 fn give_metadata(xml: &mut Reader<'_>, sink: &mut Sink<'_>) -> Result<()> {
     let (depth, mut authors, mut subjects) = (xml.depth(), Vec::new(), Vec::new());
+    let mut listing = Listing::default();
     while let Some(element) = xml.descendant(depth)? {
         let key = match &element.name.to_ascii_lowercase()[..] {
             b"title" => keys::TITLE,
@@ -147,8 +149,8 @@ fn give_metadata(xml: &mut Reader<'_>, sink: &mut Sink<'_>) -> Result<()> {
             sink.set_locale(sink.locale().or(Locale::from_tag(value.trim())));
         }
         match key {
-            key if key == keys::AUTHOR => authors.push(value.to_owned()),
-            key if key == keys::KEYWORDS => subjects.push(value.to_owned()),
+            key if key == keys::AUTHOR => authors.push(listing.admit(value)?),
+            key if key == keys::KEYWORDS => subjects.push(listing.admit(value)?),
             key => sink.property(key, value),
         }
     }
@@ -159,12 +161,12 @@ fn give_metadata(xml: &mut Reader<'_>, sink: &mut Sink<'_>) -> Result<()> {
 
 /// In a book without rights management, these are at most its fonts.
 fn encrypted_files(package: &Package<'_>) -> Result<HashSet<String>> {
-    let mut names = HashSet::new();
+    let (mut names, mut listing) = (HashSet::new(), Listing::default());
     if package.has(ENCRYPTION) {
         let mut xml = package.xml_with(ENCRYPTION, &[])?;
         while let Some(element) = xml.descendant(0)? {
             if let (b"CipherReference", Some(uri)) = (element.name, element.attribute(b"URI")) {
-                let name = package.root().resolve(&uri);
+                let name = listing.admit(package.root().resolve(&uri))?;
                 names.extend([name.replace(' ', "%20"), name.replace("%20", " "), name]);
             }
         }

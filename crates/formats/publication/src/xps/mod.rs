@@ -7,7 +7,7 @@ mod lines;
 mod page;
 
 use sieva_core::{Error, Filter, Format, Input, Result, Section, Signature, Sink, keys};
-use sieva_opc::Package;
+use sieva_opc::{Listing, Package};
 
 /// Reads XPS and OpenXPS documents.
 pub struct XpsFilter;
@@ -61,18 +61,26 @@ impl Filter for XpsFilter {
 
 fn list_pages(package: &Package<'_>, pages: &mut Vec<String>, sink: &mut Sink<'_>) -> Result<()> {
     let sequence = package.root().targets("fixedrepresentation").next();
-    let mut documents = Vec::new();
-    sources(package, &sequence.ok_or_else(|| Error::damaged("it is missing"))?, &mut documents, sink)?;
-    documents.iter().try_for_each(|name| sink.attempt(name, |sink| sources(package, name, pages, sink)))
+    let (mut documents, listing) = (Vec::new(), &mut Listing::default());
+    sources(package, &sequence.ok_or_else(|| Error::damaged("it is missing"))?, &mut documents, listing, sink)?;
+    documents.iter().try_for_each(|name| sink.attempt(name, |sink| sources(package, name, pages, listing, sink)))
 }
 
 /// The documents of a sequence, or the pages of a document.
-fn sources(package: &Package<'_>, name: &str, found: &mut Vec<String>, sink: &mut Sink<'_>) -> Result<()> {
+fn sources(
+    package: &Package<'_>,
+    name: &str,
+    found: &mut Vec<String>,
+    listing: &mut Listing,
+    sink: &mut Sink<'_>,
+) -> Result<()> {
     let mut xml = package.xml_with(name, &[])?;
     let is_open = xml.root()?.namespace_uri().contains("openxps");
     sink.set_media_type(FORMATS[usize::from(is_open)].media_type);
     while let Some(element) = xml.descendant(0)? {
-        found.extend(element.attribute(b"Source").map(|source| sieva_opc::resolve(name, &source)));
+        if let Some(source) = element.attribute(b"Source") {
+            found.push(listing.admit(sieva_opc::resolve(name, &source))?);
+        }
     }
     Ok(())
 }

@@ -37,3 +37,10 @@ fn a_locked_chapter_makes_the_book_encrypted() {
     let outcome = extract(&EpubFilter, book("b/text/a b.xhtml"));
     assert_eq!((outcome.status, words(&outcome.text).as_str()), (Status::Encrypted, "first third"));
 }
+
+#[test]
+fn a_spine_without_end_is_refused() {
+    let spine = format!(r#"<itemref idref="{}"/>"#, "a".repeat(900)).repeat(30_000);
+    let book = zip_stored([("content.opf", format!("<package><spine>{spine}</spine></package>"))]);
+    assert_eq!(extract(&EpubFilter, book).status, Status::Limit);
+}

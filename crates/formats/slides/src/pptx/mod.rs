@@ -112,9 +112,13 @@ impl Presentation {
         if !xml.root()?.is(P, b"presentation") {
             return Err(Error::damaged("the main part is not a presentation"));
         }
+        let mut listing = sieva_opc::Listing::default();
         while let Some(element) = xml.descendant(1)? {
             match (element.ns, element.name) {
-                (P, b"sldId") => self.slides.push(element.attribute_in(R, b"id").and_then(|id| main.target(&id))),
+                (P, b"sldId") => {
+                    let name = element.attribute_in(R, b"id").and_then(|id| main.target(&id));
+                    self.slides.push(Some(listing.admit(name.unwrap_or_default())?).filter(|name| !name.is_empty()));
+                }
                 (P, b"sldSz") => {
                     self.area = [b"cx", b"cy"].map(|side| element.number(side).unwrap_or(0i64) as f64).iter().product();
                 }
