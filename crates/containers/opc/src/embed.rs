@@ -1,6 +1,7 @@
-//! Embedded documents and links. Pictures are neither.
+//! Embedded documents, controls and links. Pictures are neither.
 
-use sieva_core::{Label, Result, Sink};
+use sieva_core::{Label, Result, Sink, Uuid};
+use sieva_ole::{CompoundFile, Control};
 
 use crate::{Part, Relationship};
 
@@ -10,16 +11,46 @@ impl Part<'_> {
         self.relationship(id).map_or(Ok(()), |relationship| self.embed_target(relationship, sink))
     }
 
-    /// Embeds those of the part's objects that have not been embedded, and gives the targets of its hyperlinks.
+    /// Embeds those of the part's objects that have not been embedded, and gives the text of its controls and
+    /// the targets of its hyperlinks.
     pub fn embed_all(&self, sink: &mut Sink<'_>) -> Result<()> {
         for relationship in self.relationships() {
             match relationship.kind {
                 "oleObject" | "package" | "subDocument" => self.embed_target(relationship, sink)?,
+                "control" => {
+                    let name = self.resolve(relationship.target);
+                    if self.package().embedded.borrow_mut().insert(name.to_ascii_lowercase()) {
+                        sink.attempt(&name, |sink| self.package().part(&*name)?.give_control(sink))?;
+                    }
+                }
                 "hyperlink" if relationship.is_external => sink.link(relationship.target),
                 _ => {}
             }
         }
         Ok(())
+    }
+
+    /// Gives the text of the ActiveX control that this part describes: [MS-OI29500] 3.6.
+    fn give_control(&self, sink: &mut Sink<'_>) -> Result<()> {
+        let mut xml = self.xml()?;
+        let class = xml.root()?.attribute(b"classid").and_then(|class| Uuid::try_parse(&class).ok());
+        let Some(control) = class.and_then(Control::of) else { return Ok(()) };
+        if let Some(name) = self.targets("activeXControlBinary").next() {
+            let stored = self.package().spool(&name)?;
+            return match CompoundFile::open(stored.source()) {
+                Ok(file) => control.give_storage(file.root(), sink),
+                Err(_) => Control::give_stream(stored.source(), sink),
+            };
+        }
+        let (mut value, mut caption) = (String::new(), String::new());
+        while let Some(property) = xml.child(1)? {
+            match property.raw(b"name") {
+                Some(b"Value") => value = property.attribute(b"value").unwrap_or_default().into(),
+                Some(b"Caption") => caption = property.attribute(b"value").unwrap_or_default().into(),
+                _ => {}
+            }
+        }
+        control.give(&value, &caption, sink)
     }
 
     fn embed_target(&self, relationship: Relationship<'_>, sink: &mut Sink<'_>) -> Result<()> {

@@ -118,7 +118,12 @@ impl Walk<'_, '_> {
     }
 
     fn start(&mut self, element: &Element<'_>, depth: usize) -> Result<()> {
-        if self.mixed_from.is_none() && !is_formatting(element.name) {
+        if element.is(SVG, b"tspan") {
+            // A span goes on where the text before it ended, unless it has a place of its own.
+            if [b"x".as_slice(), b"y", b"dx", b"dy"].iter().any(|name| element.raw(name).is_some()) {
+                self.sink.gap(if element.raw(b"x").is_some() { Gap::Line } else { Gap::Word });
+            }
+        } else if self.mixed_from.is_none() && !is_formatting(element.name) {
             self.write_values()?;
             self.sink.paragraph();
         } else if !is_formatting(element.name) {
@@ -153,7 +158,7 @@ impl Walk<'_, '_> {
             self.sink.set_locale(outer);
         }
         self.mixed_from = self.mixed_from.filter(|&from| from < depth);
-        if !is_formatting(name) {
+        if !is_formatting(name) && name != b"tspan" {
             self.boundary = Gap::Word;
         }
         match self.property.take() {

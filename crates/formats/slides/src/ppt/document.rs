@@ -125,7 +125,9 @@ impl<'a> Document<'a> {
         for object in objects {
             let atom = object.children().first(kind::OBJECT_ATOM);
             match object.header.kind {
-                kind::EMBEDDED_OBJECT => self.objects.extend(atom.map(|atom| (atom.number(8), atom.number(16)))),
+                kind::EMBEDDED_OBJECT | kind::CONTROL => {
+                    self.objects.extend(atom.map(|atom| (atom.number(8), atom.number(16))))
+                }
                 kind::LINKED_OBJECT => sink.linked_object(&object.children().string(1)),
                 kind::HYPERLINK if sink.wants_links() => sink.link(&object.children().string(1)),
                 _ => {}

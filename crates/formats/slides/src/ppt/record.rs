@@ -43,6 +43,7 @@ pub(super) mod kind {
     pub const SLIDE_NUMBER_FIELD: u16 = 0x0FD8;
     pub const MARGINS: u16 = 0x0FD9;
     pub const MARGINS_ATOM: u16 = 0x0FDA;
+    pub const CONTROL: u16 = 0x0FEE;
     pub const SLIDE_LIST: u16 = 0x0FF0;
     pub const USER_EDIT: u16 = 0x0FF5;
     pub const DATE_FIELD: u16 = 0x0FF7;
