@@ -1,4 +1,4 @@
-//! The parsers that use SIMD, and so run under AddressSanitizer.
+//! The XML scanner, whose window is unsafe code, and the HTML tokenizer. They run under AddressSanitizer.
 #![no_main]
 
 use std::hint::black_box;
@@ -10,12 +10,7 @@ use sieva_markup::{HtmlFilter, XmlFilter};
 use sieva_xml::{Event, Ns, Reader};
 
 sieva_fuzz::program!(&[
-    Target {
-        name: "xml",
-        run: xml,
-        seeds: |_, content| whole(content, content.starts_with(b"<?xml")),
-        mutate: mutate::bytes,
-    },
+    Target { name: "xml", run: xml, seeds: xml_seeds, mutate: mutate::bytes },
     Target {
         name: "html",
         run: |content| read_with(content, |input, sink| HtmlFilter.extract(input, sink)),
@@ -33,6 +28,16 @@ fn xml(content: &[u8]) {
     read_with(content, |input, sink| XmlFilter.extract(input, sink));
 }
 
+/// XML files, and the short sheets of workbooks, for which the scanner has a path of its own.
+fn xml_seeds(name: &str, content: &[u8]) -> Vec<Vec<u8>> {
+    if !name.ends_with(".xlsx") {
+        return whole(content, content.starts_with(b"<?xml"));
+    }
+    let sheets =
+        mutate::members(content).into_iter().filter(|(name, part)| name.ends_with("sheet1.xml") && part.len() < 4096);
+    sheets.map(|(_, part)| part).collect()
+}
+
 /// Takes each element in one of the ways that filters do.
 fn walk(mut xml: Reader<'_>) -> Result<()> {
     loop {
@@ -44,8 +49,8 @@ fn walk(mut xml: Reader<'_>) -> Result<()> {
         black_box((element.qualified_name(), element.namespace_uri(), element.number::<u32>(b"id")));
         element.attributes().for_each(|attribute| _ = black_box((attribute.ns(), attribute.value())));
         match element.name.len() {
+            1 => _ = black_box(xml.only_child_text(b'v')),
             5 => xml.skip_element()?,
-            6 => xml.skip_unnested()?,
             7 => _ = xml.element_text()?,
             _ => {}
         }
