@@ -59,9 +59,9 @@ def run_peer(name: str, paths: Sequence[Path]) -> list[PeerResult]:
 
 
 @contextlib.contextmanager
-def server() -> Iterator[tuple[int, str]]:
+def server(*launcher: str) -> Iterator[tuple[int, str]]:
     """The process id and the address of a `sieva serve` on loopback."""
-    with subprocess.Popen([SIEVA, "serve", "--port", "0"], stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen([*launcher, SIEVA, "serve", "--port", "0"], stderr=subprocess.PIPE, text=True) as process:
         try:
             assert process.stderr
             yield process.pid, re.findall(r"http://\S+", process.stderr.readline())[0]
