@@ -1,4 +1,7 @@
 //! For tests: runs one filter on bytes, without a registry or a worker, and builds documents to run it on.
+//!
+//! [`Harness`] is the runner. [`zip`] and [`compound`] build containers, and [`Prose`] is seeded text for the generators of
+//! large inputs.
 
 mod compound;
 mod harness;

@@ -1,4 +1,7 @@
 //! Filters for markup: HTML, and XML of any vocabulary that has no filter of its own.
+//!
+//! Neither builds a tree. `html` has a tokenizer of its own, `xml` stands on `sieva-xml`, and both collapse white space
+//! through `spacing`.
 
 mod html;
 mod spacing;
