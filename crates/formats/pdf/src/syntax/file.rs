@@ -136,7 +136,8 @@ impl<'a> File<'a> {
 
     /// The newest value of a trailer key.
     pub fn trailer(&self, key: &str) -> Object<'_> {
-        let mut values = self.trailers.iter().map(|&offset| self.value_at(offset).get(key));
+        let trailers = self.trailers.iter().take_while(|_| self.failure.borrow().is_none());
+        let mut values = trailers.map(|&offset| self.value_at(offset).get(key));
         values.find(|value| !value.is_null() || value.is_lost()).unwrap_or_else(|| self.null())
     }
 

@@ -67,6 +67,12 @@ impl<'a> Object<'a> {
         }
     }
 
+    /// The end of the value at `at`. One that has none was scanned to the end of the data, which counts too.
+    #[inline]
+    fn value_end(&self, at: usize) -> Option<usize> {
+        lex::value_end(&self.bytes, at).or_else(|| self.file.charge_scan(self.bytes.len().saturating_sub(at)).and(None))
+    }
+
     #[inline]
     fn first(&self) -> u8 {
         self.bytes.first().copied().unwrap_or(b'n')
@@ -189,13 +195,13 @@ impl<'a> Object<'a> {
                     let value = lex::skip_space(data, end);
                     match data.get(value)? {
                         b'>' => value,
-                        _ if visit(&name, at, value) => lex::value_end(data, value)?,
+                        _ if visit(&name, at, value) => self.value_end(value)?,
                         _ => return None,
                     }
                 }
                 [b'>', b'>', ..] => return Some(at + 2),
                 rest if rest.starts_with(b"endobj") || rest.starts_with(b"stream") => return Some(at),
-                _ => lex::value_end(data, at)?,
+                _ => self.value_end(at)?,
             };
         }
     }
@@ -216,7 +222,7 @@ impl Items<'_> {
         if self.at == 0 || matches!(data.get(start)?, b']' | b'e' | b'>') {
             return None;
         }
-        self.at = lex::value_end(data, start)?;
+        self.at = self.array.value_end(start)?;
         self.array.file.charge_scan(self.at - start)?;
         Some(start)
     }

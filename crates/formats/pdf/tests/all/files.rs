@@ -183,3 +183,10 @@ fn scanning_a_large_value_again_and_again_counts_toward_the_limit() {
     let outcome = limited.run(pdf.bytes());
     assert_eq!((outcome.status, outcome.text.lines().next()), (Status::Limit, Some("one")));
 }
+
+#[test]
+fn values_without_end_count_toward_the_limit() {
+    let file = [two_pages().bytes(), "trailer<</Open[".repeat(2000).into()].concat();
+    let limited = Harness::new(&sieva_pdf::Pdf).with(|it| (it.limits.output, it.limits.output_ratio) = (100_000, 0));
+    assert_eq!(limited.run(file).status, Status::Limit);
+}
