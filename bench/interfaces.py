@@ -1,6 +1,7 @@
 """Times the same files through the command, Rust, Python, .NET and HTTP, on one core."""
 
 import argparse
+import contextlib
 import http.client
 import os
 import subprocess
@@ -63,8 +64,9 @@ def main() -> None:
     chosen = parser.parse_args().folder
     small = [[path] * 300 for path in (typical_files(chosen) if chosen else sorted((ROOT / "samples").iterdir()))]
     large = [[made(name, 10)] * 2 for name, *_ in CASES if name not in ("mailbox.mbox", "members.zip")]
-    with tempfile.TemporaryDirectory() as folder, server(*ONE_CORE) as (_, address):
+    with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as running:
         programs = build(folder)
+        _, address = running.enter_context(server(*ONE_CORE))
         heading("Microseconds for each file", "KB", "Command", *programs, "HTTP")
         for paths in small + large:
             times = [
