@@ -16,7 +16,8 @@ use failure::Outcome;
 
 /// Gets the text and the properties out of any document, safely.
 ///
-/// Documents are read in a worker process that can open no files, reach no network and start no programs.
+/// Documents are read in a confined worker process. On Linux it can open no files, reach no network and start no
+/// programs.
 #[derive(Parser)]
 #[command(name = "sieva", version, max_term_width = 110, after_help = EXAMPLES)]
 struct Cli {
