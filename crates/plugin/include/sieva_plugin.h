@@ -1,7 +1,7 @@
 /* The interface of a sieva filter plug-in. docs/filters.md is the guide.
  *
- * A plug-in is a shared library that exports the two functions at the end. It runs in a confined worker: it can open
- * no file, start no thread and reach no network. All strings are UTF-8. */
+ * A plug-in is a shared library that exports the two functions at the end. It runs in a confined worker, so it must
+ * do without files, threads and the network. All strings are UTF-8. */
 #ifndef SIEVA_PLUGIN_H
 #define SIEVA_PLUGIN_H
 
