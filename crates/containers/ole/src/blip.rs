@@ -54,7 +54,7 @@ fn split(record: Source<'_>) -> Result<(Header, Source<'_>)> {
 }
 
 /// A device-independent bitmap is a BMP file without its first header.
-fn push_bitmap(bitmap: Source<'_>, file: &mut Spool<'_>) -> Result<()> {
+pub fn push_bitmap(bitmap: Source<'_>, file: &mut Spool<'_>) -> Result<()> {
     const FILE_HEADER: u32 = 14;
     let header = bitmap.bytes(0, 40)?;
     let colours = match (u32_at(&header, 32), u16_at(&header, 14)) {

@@ -2,10 +2,11 @@
 //!
 //! One stream holds every version of every slide that was ever saved. The [persist] directory says which are
 //! current, the [document] lists them in order, and each [slide] is a drawing of [shapes](shape) that hold [text].
+//! Earlier versions have [forms of their own](early).
 
 mod blocks;
 mod document;
-mod legacy;
+mod early;
 mod persist;
 mod record;
 mod shape;
@@ -22,6 +23,7 @@ use sieva_ole::{CompoundFile, Entry, Stream};
 
 use blocks::Blocks;
 use document::Document;
+use early::{four, ninety_five};
 use persist::Directory;
 use record::{Outline, kind, load};
 
@@ -38,7 +40,12 @@ impl Filter for Ppt {
     fn formats(&self) -> &[Format] {
         const {
             &[Format::new("application/vnd.ms-powerpoint", &["ppt", "pps", "pot", "ppa"])
-                .signatures(&[Signature::CompoundEntry(STREAM)])
+                .signatures(&[
+                    Signature::CompoundEntry(STREAM),
+                    Signature::CompoundEntry(four::STREAM),
+                    Signature::Magic(0, four::MAC_MARK),
+                    Signature::Magic(0, four::WINDOWS_MARK),
+                ])
                 .aliases(&["application/mspowerpoint", "application/powerpoint"])
                 .class_ids(&[
                     uuid!("64818D10-4F9B-11CF-86EA-00AA00B929E8"),
@@ -49,6 +56,9 @@ impl Filter for Ppt {
 
     fn extract(&self, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
         let blocks = Blocks::new(input.source);
+        if four::is_its(blocks.source()) {
+            return four::read(blocks.source(), None, sink);
+        }
         let file = CompoundFile::open(blocks.source())?;
         let outer = file.storage_of(input)?;
         // A file saved for both PowerPoint 95 and 97 has the newer form in a storage.
@@ -62,11 +72,17 @@ impl Filter for Ppt {
 }
 
 fn read(storage: Entry<'_, '_>, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
-    let stream =
-        storage.stream(STREAM)?.ok_or_else(|| Error::wrong_format("the PowerPoint Document stream is missing"))?;
-    if legacy::is_legacy(stream.source()) && sink.wants_text() {
+    let Some(stream) = storage.stream(STREAM)? else {
+        let stream = storage.stream(four::STREAM)?;
+        let stream = stream.ok_or_else(|| Error::wrong_format("the PowerPoint Document stream is missing"))?;
+        stream.report_damage(four::STREAM, sink);
+        four::read(stream.source(), Some(storage), sink)?;
+        return give_stored_streams(storage, sink);
+    };
+    if ninety_five::is_its(stream.source()) {
         stream.report_damage(STREAM, sink);
-        return legacy::read(stream.source(), storage, sink);
+        ninety_five::read(stream.source(), storage, sink)?;
+        return give_stored_streams(storage, sink);
     }
     let current_user =
         storage.stream("Current User")?.map(|stream| stream.bytes(0, 20)).transpose()?.unwrap_or_default();
@@ -97,9 +113,15 @@ fn read(storage: Entry<'_, '_>, input: &Input<'_>, sink: &mut Sink<'_>) -> Resul
     }
     if sink.wants_visibility(Visibility::Stored) {
         sink.attempt("the stored text", |sink| stored::give(stream.source(), &directory, sink))?;
-        if let Some(user) = storage.stream("Current User")? {
-            sieva_ole::give_strings(user.source(), sink)?;
-        }
+    }
+    give_stored_streams(storage, sink)
+}
+
+fn give_stored_streams(storage: Entry<'_, '_>, sink: &mut Sink<'_>) -> Result<()> {
+    if sink.wants_visibility(Visibility::Stored)
+        && let Some(user) = storage.stream("Current User")?
+    {
+        sieva_ole::give_strings(user.source(), sink)?;
     }
     sieva_ole::give_stored_parts(storage, sink)
 }

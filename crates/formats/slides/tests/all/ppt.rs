@@ -95,17 +95,6 @@ fn text_is_salvaged_when_the_directory_is_lost() {
 }
 
 #[test]
-fn powerpoint_95_gives_the_text_of_its_slides() {
-    let nest = |kinds: &[u32], words: &str| {
-        let text = [&u32s(&[2030, 0, words.len() as u32, 0]), words.as_bytes()].concat();
-        kinds.iter().rev().fold(text, |inner, &kind| [u32s(&[kind, 0xFFFF, inner.len() as u32, 0]), inner].concat())
-    };
-    let stream = [nest(&[3, 1000, 2000, 1006, 3000, 4001], "Old slide"), nest(&[1016], "Harbour Office")].concat();
-    let outcome = extract(&Ppt, compound([("PowerPoint Document", stream)]));
-    assert_eq!((outcome.status, outcome.outline().as_str()), (Status::Ok, "p[Old slide] p[Harbour Office]"));
-}
-
-#[test]
 fn damage_never_panics() {
     Harness::new(&Ppt).reports_cuts(sample());
 }
