@@ -1,18 +1,37 @@
 //! The codes within the text of AutoCAD's drawings.
 
+use sieva_charset::Charset;
 use sieva_core::{Result, Sink};
 
-/// Undoes `\U+00E9`, which stands for what the drawing's code page lacks.
+/// Undoes `\U+00E9` and `\M+1938C`, which stand for what the drawing's code page lacks.
 pub(crate) fn unescaped(text: &str) -> String {
-    let mut pieces = text.split("\\U+");
+    let mut pieces = text.split('\\');
     let mut out = String::from(pieces.next().unwrap_or_default());
     for piece in pieces {
-        match piece.get(..4).and_then(|digits| char::from_u32(u32::from_str_radix(digits, 16).ok()?)) {
-            Some(character) => out.extend([character].into_iter().chain(piece[4..].chars())),
-            None => out.extend(["\\U+", piece]),
+        match escape_in(piece) {
+            Some((character, rest)) => {
+                out.push(character);
+                out.push_str(rest);
+            }
+            None => out.extend(["\\", piece]),
         }
     }
     out
+}
+
+/// The character that the text after a backslash starts by naming, and the rest of that text.
+fn escape_in(text: &str) -> Option<(char, &str)> {
+    /// The code pages that `\M+1` to `\M+5` name.
+    const ASIAN_PAGES: [u16; 5] = [932, 950, 949, 1361, 936];
+    let code = |at: usize| u16::from_str_radix(text.get(at..at + 4)?, 16).ok();
+    match *text.as_bytes() {
+        [b'U', b'+', ..] => Some((char::from_u32(code(2)?.into())?, &text[6..])),
+        [b'M', b'+', page @ b'1'..=b'5', ..] => {
+            let charset = Charset::from_code_page(ASIAN_PAGES[usize::from(page - b'1')])?;
+            Some((charset.decode(&code(3)?.to_be_bytes()).chars().next()?, &text[7..]))
+        }
+        _ => None,
+    }
 }
 
 /// Gives one text as paragraphs. Only a text of several lines `has_formatting`.
@@ -27,6 +46,8 @@ pub(crate) fn give_lettering(text: &str, has_formatting: bool, sink: &mut Sink<'
             [b'%', b'%', b'd' | b'D', ..] => ("°", 3),
             [b'%', b'%', b'p' | b'P', ..] => ("±", 3),
             [b'%', b'%', b'c' | b'C', ..] => ("⌀", 3),
+            // The line between two boxes of a tolerance.
+            [b'%', b'%', b'v', ..] => (" ", 3),
             [b'%', b'%', b'%', ..] => ("%", 3),
             [b'%', b'%', b'u' | b'U' | b'o' | b'O' | b'k' | b'K', ..] => ("", 3),
             [b'^', b'I', ..] => ("\t", 2),

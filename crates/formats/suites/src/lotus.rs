@@ -5,11 +5,14 @@ use sieva_charset::{Charset, decode_text};
 use sieva_core::{Cell, DateTime, Error, Filter, Format, Input, Result, Signature, Sink, Visibility, WarningKind};
 
 use crate::quattro::SHORT_NUMBER;
-use crate::workbook::{Workbook, for_each_record, general, short_number};
+use crate::workbook::{Workbook, for_each_record, general, margin, short_number};
 
 const END: u16 = 1;
 /// The version of release 3.
 const SEVERAL_SHEETS: u16 = 0x1000;
+
+/// The sheet and the place of a cell, and its text.
+pub(crate) type Found = ((u8, Cell), String);
 
 /// Reads `.wks`, `.wk1`, `.wk3`, `.wk4` and `.123` files.
 pub struct LotusFilter;
@@ -39,7 +42,10 @@ impl Filter for LotusFilter {
             if kind == password && (!has_sheets || record.len() == 16) {
                 return Err(Error::encrypted("the workbook has a password, and Lotus's encryption is not opened"));
             }
-            let found = if has_sheets { later_cell(kind, record)? } else { early_cell(kind, record)? };
+            if !has_sheets && let Some(block) = margin(kind) {
+                return workbook.margin(0, block, &label(record, false, None));
+            }
+            let found = if has_sheets { later_cell(kind, record)? } else { early_cell(kind, record, None)? };
             found.map_or(Ok(()), |((sheet, cell), text)| workbook.put(sheet.into(), cell, &text))
         });
         workbook.give(has_sheets, sink)?;
@@ -55,7 +61,7 @@ pub(crate) fn label(record: Cursor<'_>, has_alignment: bool, charset: Option<Cha
     decode_text(&text[usize::from(is_aligned)..], charset).into()
 }
 
-fn early_cell(kind: u16, mut record: Cursor<'_>) -> Result<Option<((u8, Cell), String)>> {
+pub(crate) fn early_cell(kind: u16, mut record: Cursor<'_>, charset: Option<Charset>) -> Result<Option<Found>> {
     // Works for DOS adds this record.
     if kind == SHORT_NUMBER && record.len() >= 9 {
         let (column, row) = (record.skip(record.len() % 2)?.u16()?.into(), record.u16()?.into());
@@ -70,13 +76,13 @@ fn early_cell(kind: u16, mut record: Cursor<'_>) -> Result<Option<((u8, Cell), S
         0x0D => formatted(record.i16()?.into(), format),
         0x0E | 0x10 => formatted(record.f64()?, format),
         // A label, or the text that a formula before it gives.
-        _ => label(record, kind == 0x0F, None),
+        _ => label(record, kind == 0x0F, charset),
     };
     Ok(Some(((0, Cell { row, column }), text)))
 }
 
 /// A format has its kind in bits 4 to 6, and its decimals or its special kind below them.
-fn formatted(value: f64, format: u8) -> String {
+pub(crate) fn formatted(value: f64, format: u8) -> String {
     let decimals = usize::from(format & 0xF);
     let instant = || DateTime::from_automation(value).map(DateTime::as_in_a_cell);
     let written = match (format >> 4 & 7, decimals) {
@@ -92,7 +98,7 @@ fn formatted(value: f64, format: u8) -> String {
     written.unwrap_or_else(|| general(value))
 }
 
-fn later_cell(kind: u16, mut record: Cursor<'_>) -> Result<Option<((u8, Cell), String)>> {
+fn later_cell(kind: u16, mut record: Cursor<'_>) -> Result<Option<Found>> {
     /// What the three bits of a small number multiply it by.
     const FACTORS: [f64; 8] = [5000.0, 500.0, 0.05, 0.005, 0.0005, 0.000_05, 0.0625, 0.015_625];
     if !matches!(kind, 0x16..=0x1A | 0x25 | 0x27 | 0x28) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use sieva_bytes::{Cursor, Window, u16_at};
+use sieva_bytes::{Cursor, Window, u16_at, u32_at};
 use sieva_core::{Block, Cell, Context, Result, Role, Section, Sink};
 
 pub(crate) struct Workbook<'a> {
@@ -38,6 +38,12 @@ impl<'a> Workbook<'a> {
         self.keep(text).map(|range| self.asides.push((sheet, cell, block, range)))
     }
 
+    /// Keeps a [header or footer](margin), in which `|` parts the left, the middle and the right.
+    pub(crate) fn margin(&mut self, sheet: u16, block: Block, text: &str) -> Result<()> {
+        let parts = Vec::from_iter(text.split('|').map(str::trim).filter(|part| !part.is_empty()));
+        if parts.is_empty() { Ok(()) } else { self.aside(sheet, None, block, &parts.join(" ")) }
+    }
+
     /// Gives all that it holds, and is empty again. Sheets without names are lettered as columns are.
     pub(crate) fn give(&mut self, has_sheets: bool, sink: &mut Sink<'_>) -> Result<()> {
         self.cells.sort_unstable_by_key(|(sheet, cell, range)| (*sheet, *cell, range.start, range.end));
@@ -69,12 +75,23 @@ impl<'a> Workbook<'a> {
     }
 }
 
+/// The block of a record that is a printed page's header or footer, in Lotus's first releases and what imitates them.
+pub(crate) fn margin(kind: u16) -> Option<Block> {
+    match kind {
+        0x25 => Some(Block::Footer),
+        0x26 => Some(Block::Header),
+        _ => None,
+    }
+}
+
 /// Visits the records of Lotus and of those that followed it, each a type and a length, up to the type `last`.
 pub(crate) fn for_each_record(
     file: &mut Window<'_>,
     last: u16,
     mut visit: impl FnMut(u16, Cursor<'_>) -> Result<()>,
 ) -> Result<()> {
+    /// In Works, this record is the length of data that follows it outside any record.
+    const DATA_FOLLOWS: u16 = 0x5464;
     let mut at = 0;
     loop {
         let header: [u8; 4] = Cursor::new(file.get(at, 4)?).array()?;
@@ -82,8 +99,10 @@ pub(crate) fn for_each_record(
         if kind == last {
             return Ok(());
         }
-        visit(kind, Cursor::new(Cursor::new(file.get(at + 4, length)?).take(length)?))?;
-        at += 4 + length as u64;
+        let record = Cursor::new(file.get(at + 4, length)?).take(length)?;
+        let following = if kind == DATA_FOLLOWS && length == 4 { u32_at(record, 0) } else { 0 };
+        visit(kind, Cursor::new(record))?;
+        at += 4 + length as u64 + u64::from(following);
     }
 }
 

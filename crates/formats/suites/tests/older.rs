@@ -49,6 +49,57 @@ fn quattro_pro_gives_its_columns_by_rows() {
 }
 
 #[test]
+fn quattro_pro_for_dos_has_counted_strings_and_in_its_second_form_sheets() {
+    let share = [&[0x31, 1, 0, 0, 0][..], &0.375f64.to_le_bytes()].concat();
+    let header = [&b"Chandlery\0old"[..], &[0; 229]].concat();
+    let first = [(0, &b"\x20\x51"[..]), (0x26, &header), (0xF, b"\xFF\0\0\0\0'\x04Caf\x82"), (0xE, &share), (1, &[])];
+    assert_eq!(outline(&QuattroFilter, records(&first)), "sheet[|A1:Café|B1:37.5%] header[p[Chandlery]]");
+
+    let second = records(&[
+        (0, b"\x21\x51"),
+        (0xDC, &[0, 0]),
+        (0xDE, b"\x05Tides"),
+        (0xF, b"\x01\0\0\0\0\0'\x03Ayr"),
+        (0xDD, &[]),
+        (0xDC, &[1, 0]),
+        (0xD, &[0, 1, 2, 0, 0, 0, 9, 0]),
+        (0xDD, &[]),
+        (1, &[]),
+    ]);
+    assert_eq!(outline(&QuattroFilter, second), "h1[Tides] sheet[|B1:Ayr] h1[B] sheet[|A3:9]");
+    let charted = records(&[first[0], first[2], (0x2E, b"Sales"), (1, &[])]);
+    assert_eq!(extract(&QuattroFilter, charted).status, Status::Partial);
+}
+
+#[test]
+fn a_database_of_works_has_its_records_under_their_fields() {
+    let field =
+        |name: &str, column: u8| [format!("{name:\0<16}").as_bytes(), &[column, 0, 0, 0, column, 0, 0, 0]].concat();
+    let (port, depth) = (field("Port", 0), field("Depth", 1));
+    let fields = [(0xB, &port[..]), (0xB, &depth)];
+    let windows = [
+        records(&[(0x54FF, &[0, 0])]),
+        records(&fields),
+        records(&[(0xF, b"\0\0\0\0\0\0Caf\xE9\0"), (0x36, b"\0\0\0\0\0\0 Quay\0"), (0xD, &[1, 0, 0, 0, 0, 0, 9, 0])]),
+        // The data of an object, and a report whose cells would overwrite the records.
+        [&records(&[(0x5464, &[4, 0, 0, 0])])[..], &[1, 0, 0, 0]].concat(),
+        records(&[(0x5417, &[0; 33]), (0xF, b"\0\0\0\0\0\0Total\0"), (0x5418, &[])]),
+        records(&[(0xF, b"\0\0\x01\0\0\0Ayr\0")]),
+    ]
+    .concat();
+    let end = records(&[(1, &[])]);
+    assert_eq!(
+        outline(&QuattroFilter, [&windows[..], &end].concat()),
+        "sheet[|A1:Port|B1:Depth|A2:Café Quay|B2:9|A3:Ayr]"
+    );
+    let with_label = [windows, records(&[(0x545F, &[2, 0])]), end].concat();
+    assert_eq!(extract(&QuattroFilter, with_label).status, Status::Partial);
+
+    let dos = records(&[(0x5420, &[0, 0]), fields[0], (0xF, b"\xFF\0\0\0\0'Caf\x82\0"), (1, &[])]);
+    assert_eq!(outline(&QuattroFilter, dos), "sheet[|A1:Port|A2:Café]");
+}
+
+#[test]
 fn works_has_two_forms_of_text_and_a_spreadsheet() {
     let mut early = vec![0; 256];
     (early[0], early[1], early[0x1B], early[0x26], early[0x27]) = (6, 0xFE, 1, 9, 1);
@@ -129,6 +180,12 @@ fn a_drawing_reports_its_objects_and_stores_what_follows_its_end() {
 fn a_path_in_a_drawing_is_not_taken_for_codes() {
     let drawing = "0\nATTRIB\n1\nC:\\Plans\\Ayr; north\n0\nMTEXT\n1\nD:\\Archive\\ebb\n0\nEOF\n";
     assert_eq!(extract(&DxfFilter, drawing).outline(), r"p[C:\Plans\Ayr; north] p[D:\Archive\ebb]");
+}
+
+#[test]
+fn a_drawing_escapes_what_its_code_page_lacks() {
+    let drawing = "0\nTEXT\n1\n\\M+1938C\\M+5BEA9 \\U+03A9 \\U+Ωx \\M+9\n0\nEOF\n";
+    assert_eq!(extract(&DxfFilter, drawing).outline(), r"p[東京 Ω \U+Ωx \M+9]");
 }
 
 #[test]

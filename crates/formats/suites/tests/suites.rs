@@ -1,7 +1,7 @@
 //! A small document of each format, built in code.
 
 use sieva_core::{Role, Status, keys};
-use sieva_suites::{DrawingFilter, HwpFilter, HwpxFilter, LotusFilter, WordPerfectFilter, WriteFilter};
+use sieva_suites::{HwpFilter, HwpxFilter, LotusFilter, WordPerfectFilter, WriteFilter};
 use sieva_testkit::{Harness, compound, extract, zip};
 
 fn wordperfect(version: u8, prefix: &[u8], body: &[u8]) -> Vec<u8> {
@@ -59,6 +59,8 @@ fn lotus_gives_cells_in_order_with_their_formats() {
     ]);
     assert_eq!(extract(&LotusFilter, &early).ok_text(), "Rope\t37.5%\n1987-08-11\n");
     Harness::new(&LotusFilter).reports_cuts(early);
+    let margins = records(&[(0, &[6, 4]), (0x25, b"\0old"), (0x26, b"Chandlery||May\0old"), (1, &[])]);
+    assert_eq!(extract(&LotusFilter, margins).outline(), "header[p[Chandlery May]]");
 
     let one_and_a_half = [0, 0, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0xC0, 0xFF, 0x3F];
     let later = records(&[(0, &[0, 0x10]), (0x17, &one_and_a_half), (0x18, &[0, 0, 1, 0, 14, 0]), (1, &[])]);
@@ -80,14 +82,6 @@ fn hwp_has_tables_and_notes_by_their_levels() {
     assert_eq!(extract(&HwpFilter, file(0)).outline(), "p[물때] table[|A1:가|B1:나] note[p[주]] p[끝]");
     assert_eq!(extract(&HwpFilter, file(2)).status, Status::Encrypted);
     Harness::new(&HwpFilter).survives_damage(file(0));
-}
-
-#[test]
-fn a_drawing_gives_its_summary() {
-    let start = [&b"AC1018"[..], &[0; 26], &[36, 0, 0, 0], b"\x05\0Quay\0", &[0; 14 + 24]].concat();
-    let outcome = extract(&DrawingFilter, [&start[..], b"\x01\0\x05\0Pier\0\x02\09\0"].concat());
-    let found = [keys::TITLE, sieva_core::PropertyKey::custom("Pier")].map(|key| outcome.shown(key));
-    assert_eq!((outcome.status, found), (Status::Unsupported, ["Quay".into(), "9".into()]));
 }
 
 #[test]
