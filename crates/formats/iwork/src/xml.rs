@@ -18,8 +18,9 @@ pub(crate) fn read(input: impl Read, sink: &mut Sink<'_>) -> Result<()> {
         Some("keynote2") => KEYNOTE,
         _ => return Err(Error::damaged("the index is not one of iWork's")),
     });
-    let mut document = Document { xml, slides: 0, sheets: 0, is_in_master: false };
+    let mut document = Document { xml, pages: None, slides: 0, sheets: 0, is_in_master: false };
     document.children(false, sink)?;
+    sink.optional_property(keys::PAGE_COUNT, document.pages.map(i64::from));
     sink.optional_property(keys::SLIDE_COUNT, Some(i64::from(document.slides)).filter(|&count| count > 0));
     sink.optional_property(keys::SHEET_COUNT, Some(document.sheets).filter(|&count| count > 0));
     Ok(())
@@ -27,6 +28,7 @@ pub(crate) fn read(input: impl Read, sink: &mut Sink<'_>) -> Result<()> {
 
 struct Document<'a> {
     xml: Reader<'a>,
+    pages: Option<u32>,
     slides: u32,
     sheets: i64,
     is_in_master: bool,
@@ -106,6 +108,16 @@ impl Document<'_> {
             }
             b"chart-row_names" | b"chart-column_names" => {
                 self.strings()?.iter().try_for_each(|name| sink.paragraph_as(Role::Body, name))
+            }
+            b"chart-name" | b"category-title" | b"value-title" => {
+                sink.paragraph_as(Role::Body, &element.attribute(b"string").unwrap_or_default())?;
+                self.xml.skip_element()
+            }
+            // The body marks where each page starts, from 0, and floating shapes are grouped by their pages, from 1.
+            b"page-start" | b"page-group" => {
+                let started = element.number(b"page-index").map(|index: u32| index.saturating_add(1));
+                self.pages = self.pages.max(started.or(element.number(b"page")));
+                self.children(is_text, sink)
             }
             b"p" => self.children(true, sink).map(|()| sink.paragraph()),
             b"link" => {

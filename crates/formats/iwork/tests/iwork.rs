@@ -107,6 +107,26 @@ fn numbers_gives_each_kind_of_cell() {
 }
 
 #[test]
+fn a_chart_has_the_titles_that_it_shows() {
+    let extension = |fields: &[Vec<u8>]| [bytes(10_000, fields.concat())];
+    let objects = [
+        object(1, 10_000, &[], &[]),
+        object(2, 5021, &[], &extension(&[reference(10, 3), reference(14, 4), reference(16, 5)])),
+        object(3, 5023, &[], &extension(&[number(21, 1), bytes(23, "Tides")])),
+        object(4, 5027, &[], &extension(&[number(14, 1), bytes(16, "Metres")])),
+        object(5, 5027, &[], &extension(&[number(13, 0), bytes(15, "Category Title")])),
+    ];
+    let outcome = extract(&IworkFilter, zip([("Index/Document.iwa", member(&objects))]));
+    assert_eq!(outcome.ok_text(), "Tides\nMetres\n");
+
+    let xml = r#"<sl:document xmlns:sl="http://developer.apple.com/namespaces/sl" xmlns:sf="urn:sf">
+        <sl:page-group sl:page="1"><sf:chart-name sf:string="Tides"/></sl:page-group>
+        <sf:page-start sf:page-index="0"/><sf:page-start sf:page-index="1"/></sl:document>"#;
+    let outcome = extract(&IworkFilter, zip([("index.xml", xml)]));
+    assert_eq!((outcome.ok_text(), &*outcome.shown(keys::PAGE_COUNT)), ("Tides\n", "2"));
+}
+
+#[test]
 fn the_xml_of_2009_gives_text_tables_and_properties() {
     let xml = r#"<sl:document xmlns:sl="http://developer.apple.com/namespaces/sl" xmlns:sf="urn:sf">
         <sf:metadata><sf:title><sf:string sf:string="Log"/></sf:title></sf:metadata>

@@ -12,11 +12,14 @@ use std::collections::HashSet;
 use sieva_core::{Block, Error, Result, Role, Section, Sink, Visibility, keys};
 use sieva_zip::Archive;
 
+use self::message::Message;
 use self::store::Store;
 use crate::{KEYNOTE, NUMBERS, PAGES};
 
 const DOCUMENT: u64 = 1;
 const DEEPEST: usize = 40;
+/// The field in which the messages of charts have their own fields.
+const EXTENSION: u64 = 10_000;
 
 const PAGES_DOCUMENT: u32 = 10_000;
 const STORAGES: [u32; 2] = [2001, 2005];
@@ -88,7 +91,7 @@ impl Walk<'_> {
         self.depth += 1;
         let read = sink.attempt("an object", |sink| match object.kind {
             COMMENT => sink.paragraph_as(Role::Comment, &object.message().get(1).text()),
-            CHART => table::chart(object.message(), sink),
+            CHART => self.chart_titles(object.message(), sink).and_then(|()| table::chart(object.message(), sink)),
             TABLE => self.table(object.message(), sink),
             _ if STORAGES.contains(&kind) => self.storage(object.message(), sink),
             _ => Ok(()),
@@ -96,6 +99,24 @@ impl Walk<'_> {
         let read = read.and_then(|()| object.references.iter().try_for_each(|&held| self.visit(held, sink)));
         self.depth -= 1;
         read
+    }
+
+    /// TSCH.ChartArchive refers to the settings of the chart, of its axes of categories and of those of values.
+    fn chart_titles(&self, drawable: Message<'_>, sink: &mut Sink<'_>) -> Result<()> {
+        /// The field of each reference, and in its settings those of the switch that shows a title and of the title.
+        const TITLES: [[u64; 3]; 3] = [[10, 21, 23], [16, 13, 15], [14, 14, 16]];
+        for [reference, switch, title] in TITLES {
+            for id in drawable.get(EXTENSION).references(reference) {
+                let object = self.store.get(id)?;
+                let settings = object.message().get(EXTENSION);
+                // One that is switched off is mostly the program's prompt.
+                match settings.number(switch) {
+                    Some(1) => sink.paragraph_as(Role::Body, &settings.get(title).text())?,
+                    _ => sink.stored(&settings.get(title).text())?,
+                }
+            }
+        }
+        Ok(())
     }
 
     /// KN.ShowArchive has a tree of nodes, each with a slide.

@@ -133,7 +133,7 @@ fn decimal(bits: u128) -> f64 {
 
 /// TSCH.ChartGridArchive: the names of rows and of columns, and the rows.
 pub(super) fn chart(drawable: Message<'_>, sink: &mut Sink<'_>) -> Result<()> {
-    let grid = drawable.get(10_000).get(7);
+    let grid = drawable.get(super::EXTENSION).get(7);
     sink.begin_table();
     let mut write = |row: u32, column: u32, text: String| {
         sink.cell(row, column);
