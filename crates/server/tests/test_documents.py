@@ -229,3 +229,23 @@ def test_a_copy_with_a_name_left_in_it_comes_only_after_saying_so(browser, tmp_p
         page.goto("/browse/a.docx?download=scrubbed")
         expect(page.get_by_role("alert")).to_contain_text('"Landlord" is still in')
         assert download(page, "Download the copy")[0] == "a (scrubbed).docx"
+
+
+def test_the_volumes_of_an_archive_are_read_together_and_downloaded_apart(tmp_path):
+    whole = archive({"heron.txt": "The heron waits by the weir."})
+    folder = tmp_path / "shown"
+    folder.mkdir()
+    (folder / "a.zip.001").write_bytes(whole[:50])
+    (tmp_path / "outside").write_bytes(whole[50:])
+    second = folder / "a.zip.002"
+    second.symlink_to(tmp_path / "outside")
+    with serve(folder) as server:
+        assert "by the weir" not in server.get("/browse/a.zip.001?in=heron.txt").text
+
+        # What was read without the second volume is not kept once it is there.
+        second.unlink()
+        second.write_bytes(whole[50:])
+        assert "by the weir" in server.get("/browse/a.zip.001?in=heron.txt").text
+        assert "a.zip.001" in server.get("/browse/a.zip.002").text
+        for volume in (folder / "a.zip.001", second):
+            assert server.get(f"/browse/{volume.name}?download=original").content == volume.read_bytes()

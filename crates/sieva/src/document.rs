@@ -27,10 +27,25 @@ impl Document {
         // Opening a named pipe would otherwise wait for a writer.
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK | libc::O_NOCTTY);
-        let mut document =
+        let document =
             options.read(true).open(path).map_or_else(Self::unreadable, |file| Self::from_file_at(file, path));
-        crate::parts::join(&mut document, path, &options);
-        document.named(path.to_string_lossy())
+        let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+        let open_part = |part: &str| {
+            let beside = path.with_file_name(part);
+            // A link could lead out of the folder that the caller means to be read.
+            if part != name && !beside.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) {
+                return Err(io::ErrorKind::NotFound.into());
+            }
+            options.open(beside)
+        };
+        document.with_parts(name, open_part).named(path.to_string_lossy())
+    }
+
+    /// Joins to an [open file](Self::from_file) called `name` the files that go with it, as [`open`](Self::open) does.
+    /// `open_part` opens a file of the same folder by its name, and fails with `NotFound` if there is none.
+    pub fn with_parts(mut self, name: &str, open_part: impl Fn(&str) -> io::Result<File>) -> Self {
+        crate::parts::join(&mut self, name, &open_part);
+        self
     }
 
     /// Like [`from_file`](Self::from_file), with the properties that are kept beside the file at `path`.
@@ -120,10 +135,10 @@ impl Document {
         &self.label.name
     }
 
-    /// Writes its bytes.
+    /// Writes its bytes, without those of the files that go with it.
     pub fn copy_to(&self, out: &mut dyn Write) -> io::Result<()> {
         let data = self.data.as_ref().map_err(Clone::clone)?;
-        io::copy(&mut data.source().reader(), out).map(drop)
+        io::copy(&mut self.label.named_part(data.source()).reader(), out).map(drop)
     }
 
     /// The number of bytes, or 0 if they cannot be read.

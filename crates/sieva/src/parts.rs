@@ -1,8 +1,8 @@
 //! Documents that lie in several files of one folder: split archives, and dBase tables with their memos. A worker can
 //! open nothing, so they reach it joined, with their lengths in the label.
 
-use std::fs::OpenOptions;
-use std::path::Path;
+use std::fs::File;
+use std::io;
 use std::sync::Arc;
 
 use sieva_core::{Error, Joined, Part};
@@ -71,18 +71,12 @@ impl Set {
     }
 }
 
-/// A link could lead out of the folder that the caller means to be read.
-fn is_plain_file(path: &Path) -> bool {
-    path.symlink_metadata().is_ok_and(|metadata| metadata.is_file())
-}
-
-/// Whether the file at `path` says that it is one of several volumes: a name alone proves nothing.
-fn leads_volumes(path: &Path, options: &OpenOptions) -> Option<bool> {
+/// Whether a file says that it is one of several volumes: a name alone proves nothing.
+fn leads_volumes(file: File, name: &str) -> Option<bool> {
     const ZIP_END_SEARCH: u64 = 66 << 10;
-    let file = options.open(path).ok()?;
     let whole = sieva_core::Source::new(&file, file.metadata().ok()?.len());
     let head = whole.bytes(0, 8).ok()?;
-    if path.extension()?.eq_ignore_ascii_case("zip") {
+    if name.rsplit_once('.')?.1.eq_ignore_ascii_case("zip") {
         let tail = whole.bytes(whole.len().saturating_sub(ZIP_END_SEARCH), ZIP_END_SEARCH as usize).ok()?;
         let disk = memchr::memmem::rfind(&tail, b"PK\x05\x06")? + 4;
         return Some(tail.get(disk..disk + 2)? != [0, 0]);
@@ -90,23 +84,21 @@ fn leads_volumes(path: &Path, options: &OpenOptions) -> Option<bool> {
     Some([&b"7z\xBC\xAF"[..], b"Rar!", b"PK"].iter().any(|mark| head.starts_with(mark)))
 }
 
-/// Adds to a document that was opened at `path` the files that go with it.
-pub(crate) fn join(document: &mut Document, path: &Path, options: &OpenOptions) {
-    let (Ok(Data::File(own, length)), Some(name)) = (&document.data, path.file_name().and_then(|name| name.to_str()))
-    else {
-        return;
-    };
+/// Adds to the document in the file `name` the files that go with it. See [`Document::with_parts`].
+pub(crate) fn join(document: &mut Document, name: &str, open: &dyn Fn(&str) -> io::Result<File>) {
+    let Ok(Data::File(own, length)) = &document.data else { return };
+    let exists = |name: &String| !open(name).is_err_and(|error| error.kind() == io::ErrorKind::NotFound);
     let (mut others, mut own_place) = (Vec::new(), 0);
     if let Some((stem, _)) = name.rsplit_once('.').filter(|(_, extension)| extension.eq_ignore_ascii_case("dbf")) {
-        let memos = ["dbt", "fpt", "DBT", "FPT"].map(|extension| path.with_file_name(format!("{stem}.{extension}")));
-        others.extend(memos.into_iter().find(|path| is_plain_file(path)));
+        let memos = ["dbt", "fpt", "DBT", "FPT"].map(|extension| format!("{stem}.{extension}"));
+        others.extend(memos.into_iter().find(exists));
     } else if let Some(set) = Set::of(name) {
-        others.extend(set.others().map(|name| path.with_file_name(name)).take_while(|path| is_plain_file(path)));
-        if others.is_empty() || leads_volumes(&path.with_file_name(&set.lead), options) != Some(true) {
+        others.extend(set.others().take_while(exists));
+        if others.is_empty() || open(&set.lead).ok().and_then(|lead| leads_volumes(lead, &set.lead)) != Some(true) {
             return;
         }
         if name != set.lead {
-            if others.iter().any(|other| other.file_name() == path.file_name()) {
+            if others.iter().any(|other| other == name) {
                 document.data =
                     Err(Error::unsupported(format!("it is a volume of {}, and is read with that", set.lead)));
             }
@@ -118,11 +110,11 @@ pub(crate) fn join(document: &mut Document, path: &Path, options: &OpenOptions) 
         return;
     }
 
-    let opened = others.iter().map(|path| {
-        let file = options.open(path)?;
+    let opened = others.iter().map(|other| {
+        let file = open(other)?;
         file.metadata().map(|metadata| (Data::File(file.into(), metadata.len()), metadata.len()))
     });
-    match opened.collect::<std::io::Result<Vec<_>>>() {
+    match opened.collect::<io::Result<Vec<_>>>() {
         Ok(mut files) => {
             files.insert(own_place, (Data::File(Arc::clone(own), *length), *length));
             let parts =
@@ -132,14 +124,14 @@ pub(crate) fn join(document: &mut Document, path: &Path, options: &OpenOptions) 
             let size = joined.size();
             document.data = Ok(Data::Reader(Arc::new(joined), size));
         }
-        Err(error) => *document = Document::unreadable(format!("one of its parts: {error}")),
+        Err(error) => document.data = Document::unreadable(format!("one of its parts: {error}")).data,
     }
 }
 
 struct Whole(Data);
 
 impl sieva_core::ReadAt for Whole {
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> std::io::Result<usize> {
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.source().read_at(offset, buffer)
     }
 }

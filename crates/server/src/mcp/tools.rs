@@ -97,7 +97,7 @@ impl Library {
     }
 
     pub(super) fn read(&self, Read { path, part }: Read) -> Answer {
-        let (wanted, document) = (part.unwrap_or(1).max(1), self.folder.document(&self.place(&path)));
+        let (wanted, document) = (part.unwrap_or(1).max(1), self.folder.whole_document(&self.place(&path)).0);
         let mut passages = self.engine.passages(document, &Sizes::new(PART_SIZE / 2, 0)?)?;
         let (mut text, mut part, mut size) = (String::new(), 1, 0);
         for passage in &mut passages {
@@ -165,7 +165,8 @@ impl Library {
 
     fn grep_file(&self, grep: &sieva::grep::Grep, place: &Place, lines: &mut Vec<String>) -> io::Result<Status> {
         let request = Request { exclude_hidden: true, ..sieva::grep::Grep::request() };
-        let (mut events, mut search) = (self.engine.events(self.folder.document(place), request)?, grep.search());
+        let (mut events, mut search) =
+            (self.engine.events(self.folder.whole_document(place).0, request)?, grep.search());
         let (path, mut status) = (place.relative().display().to_string(), Status::Ok);
         while let Some(event) = events.next_event().filter(|_| lines.len() <= MOST_LINES) {
             if let Event::End(ended) = event {

@@ -1,6 +1,7 @@
 //! The folder that is shown. It is opened once, and all paths are resolved beneath it by the system, so neither `..` nor
 //! a link leads out.
 
+use std::cell::RefCell;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io;
@@ -92,10 +93,28 @@ impl Folder {
         Ok(self.root.open_with(place.path(), OpenOptions::new().read(true))?.into_std())
     }
 
+    /// The file alone, which is enough for its properties and its bytes.
     pub(crate) fn document(&self, place: &Place) -> Document {
         self.file(place)
             .map_or_else(Document::unreadable, |file| Document::from_file_at(file, &self.path.join(place.path())))
             .named(place.name())
+    }
+
+    /// The file with the volumes or the memos that go with it, and the [version](Self::version) of them all.
+    pub(crate) fn whole_document(&self, place: &Place) -> (Document, String) {
+        // Each is taken before its file is opened, so that a change before the reading shows next time.
+        let version = RefCell::new(self.version(place));
+        let folder = place.ancestors().last().unwrap_or_default();
+        let document = self.document(place).with_parts(&place.name(), |name| {
+            let part = folder.join(name.as_ref());
+            version.borrow_mut().push_str(&self.version(&part));
+            // As on the command line, a link is no part.
+            if part.0 != place.0 && !self.root.symlink_metadata(part.path()).is_ok_and(|found| found.is_file()) {
+                return Err(io::ErrorKind::NotFound.into());
+            }
+            self.file(&part)
+        });
+        (document, version.into_inner())
     }
 }
 

@@ -80,7 +80,7 @@ pub(super) async fn visit(State(app): AppState, request: Request) -> Response {
         return Problem::not_found("this upload is no longer kept; drop the file here again").into_response();
     };
     let trail = vec![Link::new("/upload", "Uploads")];
-    let subject = Subject { document, version: address.clone(), address, trail, place: None };
+    let subject = Subject { file: document.clone(), document, version: address.clone(), address, trail, place: None };
     match Asked::receive(request).await {
         Ok(asked) => call(app, move |call, reply| document::visit(call, subject, asked, reply)).await,
         Err(problem) => problem.into_response(),

@@ -49,6 +49,8 @@ impl Asked {
 /// A file that has a page.
 pub(super) struct Subject {
     pub document: Document,
+    /// The document without the files that go with it. A later volume can be downloaded, though it cannot be read.
+    pub file: Document,
     pub address: String,
     /// It differs whenever the bytes may.
     pub version: String,
@@ -60,10 +62,11 @@ pub(super) struct Subject {
 
 impl Subject {
     pub(super) fn in_folder(folder: &Folder, place: Place) -> Self {
+        let (document, version) = folder.whole_document(&place);
         Self {
-            // It is taken first, so that a change before the reading shows next time.
-            version: folder.version(&place),
-            document: folder.document(&place),
+            version,
+            document,
+            file: folder.document(&place),
             address: place.address(),
             trail: folder.trail(&place),
             place: Some(place),
@@ -100,7 +103,7 @@ pub(super) fn visit(mut call: Call, subject: Subject, asked: Asked, reply: &mut 
 
     // The file itself need not be read to be sent.
     if query.get("download") == Some("original") && query.get("in").is_none() {
-        return download::send(&subject.document, reply);
+        return download::send(&subject.file, reply);
     }
     let visit = Visit::open(call, subject, query, passwords)?;
     if let Some(form) = visit.query.get("download") {
