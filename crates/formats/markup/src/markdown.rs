@@ -6,7 +6,7 @@ use sieva_core::{Block, Filter, Format, Input, Marks, PerceivedType, Picture, Re
 
 use crate::Html;
 use crate::data_url::{self, is_data_url};
-use crate::source::{give_formula, give_source, mark, wants_parse, without};
+use crate::source::{give_formula, give_source, mark, store_words, wants_parse, without};
 
 /// Reads Markdown.
 pub struct MarkdownFilter;
@@ -32,7 +32,7 @@ impl Filter for MarkdownFilter {
         if !sink.wants_text() {
             return Ok(());
         }
-        give_source(input, wants_parse(sink), words_of, sink, give_blocks)
+        give_source(input, wants_parse(sink), |text, sink| store_words(text, words_of, sink), sink, give_blocks)
     }
 }
 

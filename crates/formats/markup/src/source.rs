@@ -11,12 +11,12 @@ const STRETCH: usize = 512 << 10;
 /// The words of a paragraph without its markup, if it has any that may stand within a phrase.
 pub(crate) type WordsOf = fn(&str) -> Option<String>;
 
-/// Gives the source to chunks, with its [words](store_words), and, if it `is_parsed`, each stretch of it to
-/// `give_blocks`, with line feeds as line ends.
+/// Gives the source to chunks. Each stretch of it, with line feeds as line ends, goes to `give_blocks` if it
+/// `is_parsed`, and to `give_words`, which [stores its words](store_words), if stored text is wanted.
 pub(crate) fn give_source(
     input: &Input<'_>,
     is_parsed: bool,
-    words_of: WordsOf,
+    mut give_words: impl FnMut(&str, &mut Sink<'_>) -> Result<()>,
     sink: &mut Sink<'_>,
     mut give_blocks: impl FnMut(&str, &mut Sink<'_>) -> Result<()>,
 ) -> Result<()> {
@@ -26,7 +26,7 @@ pub(crate) fn give_source(
         if is_parsed {
             sink.only(Only::Blocks, |sink| sink.scoped(|sink| give_blocks(&text, sink)))?;
         }
-        store_words(&text, words_of, sink)
+        if sink.wants_visibility(Visibility::Stored) { give_words(&text, sink) } else { Ok(()) }
     };
     let is_kept = is_parsed || sink.wants_visibility(Visibility::Stored);
     let mut waiting = String::new();

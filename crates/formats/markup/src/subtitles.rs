@@ -2,7 +2,7 @@
 
 use sieva_core::{Filter, Format, Input, Marks, PerceivedType, Result, Signature, Sink};
 
-use crate::source::{give_source, mark, without};
+use crate::source::{give_source, mark, store_words, without};
 
 const ARROW: &str = "-->";
 /// A longer run between brackets is text.
@@ -42,7 +42,13 @@ impl Filter for SubtitlesFilter {
             return Ok(());
         }
         let is_web = input.media_type == "text/vtt";
-        give_source(input, sink.wants_blocks(), words_of, sink, |text, sink| give_cues(text, is_web, sink))
+        give_source(
+            input,
+            sink.wants_blocks(),
+            |text, sink| store_words(text, words_of, sink),
+            sink,
+            |text, sink| give_cues(text, is_web, sink),
+        )
     }
 }
 

@@ -3,13 +3,8 @@
 use sieva_core::{Block, Marks, Picture, Result, Sink, Visibility};
 
 use super::scan::Scan;
-use super::{Macro, Writer, signs};
+use super::{Writer, signs};
 use crate::source::{give_formula, marked};
-
-/// Macros may call each other without end. Past this many bytes, they are given as they are written.
-const MOST_EXPANDED: usize = 8 << 20;
-/// What a macro costs besides its body.
-const COST_OF_MACRO: usize = 64;
 
 fn marks_of(name: &str) -> Option<Marks> {
     Some(match name {
@@ -52,11 +47,19 @@ impl Writer {
             scan.skip("*");
             scan.skip_blanks();
         }
-        if self.expanded >= MOST_EXPANDED && self.macros.contains_key(name) {
+        if self.macros.is_exhausted() && self.macros.has(name) {
             return sink.text(&format!("\\{name} "));
         }
-        if let Some(text) = self.expand(name, scan) {
+        if let Some(text) = self.macros.expand(name, scan) {
             return self.write(&text, sink);
+        }
+        if let Some((defined, definition)) = self.macros.definition(name, scan) {
+            self.store(&definition.body, sink);
+            // A class that restyles a heading has not changed what it means.
+            if self.level_of(defined).is_none() && !is_internal(&definition.body) {
+                self.macros.define(defined, definition);
+            }
+            return Ok(());
         }
         if let Some(level) = self.level_of(name) {
             scan.option().inspect(|short| self.store(short, sink));
@@ -104,7 +107,7 @@ impl Writer {
                 scan.option().inspect(|short| self.store(short, sink));
                 self.write_block(Block::Caption, scan.argument(), sink)?;
             }
-            "newcommand" | "renewcommand" | "providecommand" | "def" => self.define(scan, sink),
+            "let" => self.macros.define_alias(scan),
             "newtheorem" => {
                 self.theorems.insert(scan.argument().into());
                 scan.option();
@@ -209,41 +212,5 @@ impl Writer {
             sink.open(block);
             self.write(text, sink)
         })
-    }
-
-    fn define(&mut self, scan: &mut Scan<'_>, sink: &Sink<'_>) {
-        let name = scan.argument().trim().trim_start_matches('\\');
-        let mut parameters = scan.option().and_then(|count| count.trim().parse::<u8>().ok()).map_or(0, usize::from);
-        let default = scan.option().map(String::from);
-        while scan.skip("#") {
-            scan.character();
-            parameters += 1;
-        }
-        let body = scan.argument();
-        self.store(body, sink);
-        self.expanded += name.len() + body.len() + COST_OF_MACRO;
-        // A class that restyles a heading has not changed what it means.
-        if self.expanded < MOST_EXPANDED && self.level_of(name).is_none() && !is_internal(body) {
-            self.macros.insert(name.into(), Macro { parameters: parameters.min(9), default, body: body.into() });
-        }
-    }
-
-    fn expand(&mut self, name: &str, scan: &mut Scan<'_>) -> Option<String> {
-        let definition = self.macros.get(name)?;
-        let mut arguments = Vec::from_iter(definition.default.as_deref().map(|given| scan.option().unwrap_or(given)));
-        while arguments.len() < definition.parameters {
-            arguments.push(scan.argument());
-        }
-        let mut pieces = definition.body.split('#');
-        let mut text = String::from(pieces.next().unwrap_or_default());
-        for piece in pieces {
-            let number = piece.get(..1).and_then(|digit| digit.parse::<usize>().ok());
-            match number.and_then(|number| arguments.get(number.checked_sub(1)?)) {
-                Some(argument) if text.len() < MOST_EXPANDED => text.extend([argument, &piece[1..]]),
-                _ => text.extend(["#", piece]),
-            }
-        }
-        self.expanded += text.len() + COST_OF_MACRO;
-        Some(text)
     }
 }

@@ -4,16 +4,20 @@
 
 mod commands;
 mod environments;
+mod expansion;
+mod macros;
 mod scan;
 mod signs;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use sieva_core::{Block, Filter, Format, Input, PerceivedType, Result, Signature, Sink, Visibility, keys};
+use sieva_core::{Block, Filter, Format, Input, Only, PerceivedType, Result, Signature, Sink, Visibility, keys};
 
 use self::environments::Environment;
+use self::expansion::Expansion;
+use self::macros::Macros;
 use self::scan::Scan;
-use crate::source::{give_formula, give_source, wants_parse};
+use crate::source::{give_formula, give_source, store_words, wants_parse};
 
 /// Groups and macros that are nested deeper are given as they are written.
 const DEEPEST: usize = 40;
@@ -49,7 +53,12 @@ impl Filter for LatexFilter {
             return Ok(());
         }
         let mut writer = Writer { outer: sink.visibility(), ..Writer::default() };
-        give_source(input, wants_parse(sink), words_of, sink, |text, sink| {
+        let mut expansion = Expansion::default();
+        let give_words = |text: &str, sink: &mut Sink<'_>| {
+            store_words(text, words_of, sink)?;
+            sink.only(Only::Chunks, |sink| expansion.store(text, sink))
+        };
+        give_source(input, wants_parse(sink), give_words, sink, |text, sink| {
             let may_hold_something = || ["\\href", "\\url", "\\includegraphics"].iter().any(|name| text.contains(name));
             if !sink.wants_blocks() && !may_hold_something() {
                 return Ok(());
@@ -81,11 +90,12 @@ fn give_properties(head: &str, sink: &mut Sink<'_>) {
 }
 
 fn words_of(paragraph: &str) -> Option<String> {
-    if !paragraph.contains(['\\', '{', '%']) {
-        return None;
-    }
+    paragraph.contains(['\\', '{', '%']).then(|| words_with_notes(paragraph))
+}
+
+fn words_with_notes(paragraph: &str) -> String {
     let notes = paragraph.split("\\footnote").skip(1).map(|rest| Scan(rest).argument());
-    Some(Vec::from_iter([paragraph].into_iter().chain(notes).map(plain)).join("\n"))
+    Vec::from_iter([paragraph].into_iter().chain(notes).map(plain)).join("\n")
 }
 
 /// The words of an argument or a paragraph, with no regard to blocks or macros.
@@ -119,13 +129,6 @@ fn plain(argument: &str) -> String {
     }
 }
 
-struct Macro {
-    parameters: usize,
-    /// What stands for the first argument, if that is optional.
-    default: Option<String>,
-    body: String,
-}
-
 #[derive(Default)]
 struct Writer {
     /// The visibility of the document itself.
@@ -133,11 +136,9 @@ struct Writer {
     depth: usize,
     has_chapters: bool,
     environments: Vec<Environment>,
-    macros: HashMap<String, Macro>,
+    macros: Macros,
     /// The environments that `\newtheorem` has defined.
     theorems: HashSet<String>,
-    /// How many bytes have gone into defining macros, and have come out of them.
-    expanded: usize,
     note_count: usize,
     /// The footnotes and the comments that wait for the end of their paragraph.
     notes: Vec<(String, String)>,

@@ -1,6 +1,6 @@
 //! Takes the pieces of LaTeX off the front of a text.
 
-/// A bracket that is not closed within this many bytes is text.
+/// A bracket that is not closed within this many bytes is text, and a delimiter that does not come is missing.
 const LONGEST_OPTION: usize = 1000;
 
 /// The unread part of a text.
@@ -37,6 +37,25 @@ impl<'t> Scan<'t> {
         let before;
         (before, self.0) = self.0.split_once(end).unwrap_or((self.0, ""));
         before
+    }
+
+    /// What stands before `delimiter`, which is passed over. If that is not near, nothing.
+    pub(super) fn delimited(&mut self, delimiter: &str) -> &'t str {
+        if self.near().contains(delimiter) { self.until(delimiter) } else { "" }
+    }
+
+    /// The parameters and the body of a macro, as they are written.
+    pub(super) fn definition(&mut self) -> &'t str {
+        let start = self.0;
+        if let Some(brace) = self.near().find('{') {
+            self.take(brace);
+            self.argument();
+        }
+        &start[..start.len() - self.0.len()]
+    }
+
+    fn near(&self) -> &'t str {
+        &self.0[..self.0.floor_char_boundary(LONGEST_OPTION)]
     }
 
     /// The name after a backslash: letters, or any one other character.
@@ -83,7 +102,7 @@ impl<'t> Scan<'t> {
     /// An argument in square brackets.
     pub(super) fn option(&mut self) -> Option<&'t str> {
         let rest = self.0.trim_start_matches(' ').strip_prefix('[')?;
-        let near = &rest[..rest.floor_char_boundary(LONGEST_OPTION)];
+        let near = Scan(rest).near();
         let option = Scan(near).balanced(b']');
         self.0 = rest[option.len()..].strip_prefix(']').filter(|_| option.len() < near.len())?;
         Some(option)

@@ -6,7 +6,7 @@ mod table;
 
 use sieva_core::{Block, Filter, Format, Input, PerceivedType, Picture, Result, Sink};
 
-use crate::source::{give_formula, give_source, wants_parse};
+use crate::source::{give_formula, give_source, store_words, wants_parse};
 
 /// Blocks that are nested deeper are given as they are written.
 const DEEPEST: usize = 32;
@@ -32,13 +32,19 @@ impl Filter for RstFilter {
             return Ok(());
         }
         let mut writer = Writer::default();
-        give_source(input, wants_parse(sink), inline::words_of, sink, |text, sink| {
-            if !sink.wants_blocks() && !["_", ".. "].iter().any(|sign| text.contains(sign)) {
-                return Ok(());
-            }
-            writer.inline.learn_targets(text);
-            writer.body(&Vec::from_iter(text.lines().map(str::trim_end)), sink)
-        })
+        give_source(
+            input,
+            wants_parse(sink),
+            |text, sink| store_words(text, inline::words_of, sink),
+            sink,
+            |text, sink| {
+                if !sink.wants_blocks() && !["_", ".. "].iter().any(|sign| text.contains(sign)) {
+                    return Ok(());
+                }
+                writer.inline.learn_targets(text);
+                writer.body(&Vec::from_iter(text.lines().map(str::trim_end)), sink)
+            },
+        )
     }
 }
 

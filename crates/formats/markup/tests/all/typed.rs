@@ -68,6 +68,31 @@ fn latex_loses_nothing_that_is_printed() {
 }
 
 #[test]
+fn a_phrase_that_only_macros_assemble_is_whole_in_the_stored_text() {
+    let stored = |source| Harness::new(&LatexFilter).with(|harness| harness.request.include_stored = true).run(source);
+    for source in [
+        "\\newcommand{\\a}[2][low]{#1 ti#2}\n\n\\a{de}",
+        "\\def\\a#1#2{#2 #1}\n% \\def\\a{}\n\n\\a{tide}{low}",
+        r"\def\a(#1,#2){#2 #1}\a(tide,low)",
+        r"\def\a{\b{ti}}\def\b#1#2{#1#2}low \a{de}",
+        r"\def\a#1{\def\b##1{#1 ##1}}\a{low}\b{tide}",
+        r"\gdef\a{ti}\let\b=\a\def\a{}low \b de",
+        r"\makeatletter\def\my@a{tide}\def\a{\my@a}\makeatother low \a",
+        r"\NewDocumentCommand{\a}{s O{low} m}{#2 #3}\a*{tide}",
+        r"\newenvironment{a}[1]{#1 t}{de}\begin{a}{low}i\end{a}",
+        r"\expandafter\def\csname a1\endcsname{tide}low \csname a1\endcsname",
+        r"\def\a{tide}\href{https://example.org/a%20b}{low \a}",
+        r#"low \char116 \symbol{"69}de"#,
+        r"\def\a{tide}\verb|\def\a{}|ebb\footnote{low \a}",
+    ] {
+        assert!(stored(source).ok_text().contains("low tide"), "{source}: {:?}", stored(source).text);
+    }
+    for endless in [r"\def\a{\a}\a", r"\def\a#1{\a{#1#1}}\a{x}", r"\def\a{\a\a}\a"] {
+        assert!(stored(endless).warned(sieva_core::WarningKind::Limit), "{endless}");
+    }
+}
+
+#[test]
 fn a_phrase_that_markup_parts_is_whole_in_the_stored_text() {
     let cases: [(&dyn Filter, &str); 10] = [
         (&LatexFilter, r"low \emph{tide}"),
