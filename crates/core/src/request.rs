@@ -71,6 +71,8 @@ pub struct Request {
     pub include_deleted: bool,
     /// Bring in [stored](crate::Visibility::Stored) text.
     pub include_stored: bool,
+    /// Among that, give what is more likely chance than text, such as two ideographs in binary data. A scan must see it.
+    pub include_doubtful: bool,
     /// Give the bytes of the documents embedded directly in the file, in place of their text.
     pub unpack: bool,
     /// Give [`keys::SHA256`] of each document of up to this many bytes.

@@ -8,6 +8,10 @@ use sieva_core::{Result, Sink, Source};
 
 /// Shorter runs of letters are likely to be numbers.
 const SHORTEST: usize = 4;
+/// A scan gets those too, if they have this many. One letter would be found in any data.
+const SHORTEST_DOUBTFUL: usize = 2;
+/// Those of Japanese, simplified Chinese, Korean and traditional Chinese.
+const DOUBLE_BYTE_CODE_PAGES: [u16; 4] = [932, 936, 949, 950];
 /// A longer run is given in pieces.
 const LONGEST: usize = 1 << 20;
 
@@ -27,9 +31,11 @@ static EVERYDAY: LazyLock<Vec<bool>> = LazyLock::new(|| {
     everyday
 });
 
-/// Gives as stored text the runs of letters in Windows-1252, and in UTF-16 those of the alphabets from Latin to Thai
-/// and of Chinese, Japanese and Korean.
+/// Gives as stored text the runs of letters in Windows-1252 and UTF-8, and in UTF-16 those of the alphabets from Latin
+/// to Thai and of Chinese, Japanese and Korean. [Doubtful text](Sink::wants_doubtful_text) adds shorter runs, and those
+/// in East Asia's code pages.
 pub fn give_strings(source: Source<'_>, sink: &mut Sink<'_>) -> Result<()> {
+    let shortest = if sink.wants_doubtful_text() { SHORTEST_DOUBTFUL } else { SHORTEST };
     let mut window = Window::new(source);
     for (start, width) in [(0, 1), (0, 2), (1, 2)] {
         let mut run = Run::default();
@@ -41,12 +47,54 @@ pub fn give_strings(source: Source<'_>, sink: &mut Sink<'_>) -> Result<()> {
             };
             match character {
                 Some(character) => run.push(character, sink)?,
-                None => run.end(sink)?,
+                // Three bytes are too little to go by, unless what follows them is a terminator or a length. Any two
+                // turn up by chance.
+                None if width == 1 && window.get(offset, 1)? >= b" " => run.end(SHORTEST, sink)?,
+                None if width == 1 => run.end(shortest.max(SHORTEST - 1), sink)?,
+                None => run.end(shortest, sink)?,
             }
         }
-        run.end(sink)?;
+        run.end(shortest, sink)?;
     }
-    (0..2).try_for_each(|start| give_east_asian(source.skip(start), sink))
+    (0..2).try_for_each(|start| give_east_asian(source.skip(start), sink))?;
+    give_multibyte(source, shortest, sink)
+}
+
+/// Reads each stretch between control bytes that is not all ASCII in the charsets with several bytes to a letter.
+fn give_multibyte(source: Source<'_>, shortest: usize, sink: &mut Sink<'_>) -> Result<()> {
+    let mut charsets = Vec::new();
+    if sink.wants_doubtful_text() {
+        charsets.extend(DOUBLE_BYTE_CODE_PAGES.iter().filter_map(|&page| Charset::from_code_page(page)));
+    }
+    let (mut window, mut stretch) = (Window::new(source), Vec::new());
+    for offset in 0..=source.len() {
+        let byte = window.get(offset, 1)?.first().copied().unwrap_or(0);
+        if byte >= b' ' {
+            stretch.push(byte);
+            if stretch.len() < LONGEST {
+                continue;
+            }
+        }
+        if !stretch.is_ascii() {
+            for text in stretch.utf8_chunks().map(|chunk| chunk.valid()) {
+                if !text.is_ascii() && text.chars().filter(|letter| letter.is_alphabetic()).count() >= shortest {
+                    sink.stored(text)?;
+                }
+            }
+            for charset in &charsets {
+                let text = charset.decode(&stretch);
+                let runs = text.split(|letter| !u16::try_from(letter).is_ok_and(is_east_asian));
+                runs.filter(|run| run.chars().count() >= shortest).try_for_each(|run| sink.stored(run))?;
+            }
+        }
+        stretch.clear();
+    }
+    Ok(())
+}
+
+/// Punctuation and kana, ideographs, Hangul, and the wide forms of ASCII.
+fn is_east_asian(unit: u16) -> bool {
+    matches!(unit, 0x3001..=0x30FF | 0x4E00..=0x9FFF | 0xAC00..=0xD7A3 | 0xFF01..=0xFF5E)
 }
 
 /// Reads on its own pass, since bytes that look like an ideograph would otherwise cling to the ends of other strings.
@@ -54,13 +102,12 @@ fn give_east_asian(source: Source<'_>, sink: &mut Sink<'_>) -> Result<()> {
     let (mut window, mut run) = (Window::new(source), Vec::new());
     for offset in (0..source.len() + 2).step_by(2) {
         let unit = window.get(offset, 2)?.try_into().map_or(0, u16::from_le_bytes);
-        let belongs = matches!(unit, 0x3001..=0x30FF | 0x4E00..=0x9FFF | 0xAC00..=0xD7A3 | 0xFF01..=0xFF5E)
-            || (unit == u16::from(b' ') && !run.is_empty());
+        let belongs = is_east_asian(unit) || (unit == u16::from(b' ') && !run.is_empty());
         if belongs {
             run.push(unit);
         }
         if !belongs || run.len() > LONGEST {
-            if is_east_asian_text(&run) {
+            if is_east_asian_text(&run) || (run.len() >= SHORTEST_DOUBTFUL && sink.wants_doubtful_text()) {
                 sink.stored(String::from_utf16_lossy(&run).trim_end())?;
             }
             run.clear();
@@ -116,11 +163,13 @@ impl Run {
         let is_new = !self.text.ends_with(character);
         self.letters += usize::from(character.is_ascii_alphanumeric() || (continues_script && is_new));
         self.text.push(character);
-        if self.text.len() > LONGEST { self.end(sink) } else { Ok(()) }
+        if self.text.len() > LONGEST { self.end(SHORTEST, sink) } else { Ok(()) }
     }
 
-    fn end(&mut self, sink: &mut Sink<'_>) -> Result<()> {
-        if self.letters >= SHORTEST {
+    fn end(&mut self, shortest: usize, sink: &mut Sink<'_>) -> Result<()> {
+        // The first letter of a script has none before it to agree with.
+        let is_doubtful_word = shortest < SHORTEST && self.block != 0 && self.letters + 1 >= shortest;
+        if self.letters >= shortest || is_doubtful_word {
             sink.stored(&self.text)?;
         }
         self.text.clear();

@@ -235,6 +235,11 @@ impl<'a> Sink<'a> {
             }
     }
 
+    /// Whether stored text is wanted even where it is more likely chance than text.
+    pub fn wants_doubtful_text(&self) -> bool {
+        self.request.include_doubtful && self.wants_visibility(Visibility::Stored)
+    }
+
     /// Whether the current document has given any text or embedded document yet.
     pub fn has_content(&self) -> bool {
         self.document.has_content

@@ -93,7 +93,13 @@ impl Scanner {
     /// Starts reading all that a scan must see, whatever the engine's choice of text.
     pub fn events(&self, engine: &Engine, mut document: Document) -> Result<Events> {
         let ocr = if self.skips_pictures { Ocr::Auto } else { Ocr::All };
-        let mut request = Request { include_deleted: true, include_stored: true, ocr, ..Request::everything() };
+        let mut request = Request {
+            include_deleted: true,
+            include_stored: true,
+            include_doubtful: true,
+            ocr,
+            ..Request::everything()
+        };
         request.flags |= InitFlags::APPLY_CRAWL_ATTRIBUTES;
         for kept in document.label.properties.iter_mut().filter(|property| property.key.set != keys::STORAGE_SET) {
             kept.key = PropertyKey::named(BESIDE_SET, kept.key.to_string());

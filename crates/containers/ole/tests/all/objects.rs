@@ -97,3 +97,27 @@ fn words_are_told_from_the_numbers_around_them() {
         assert_eq!(outcome.ok_text().lines().last(), Some(words));
     }
 }
+
+#[test]
+fn a_scan_sees_the_short_strings_of_any_charset() {
+    let harness = Harness::new(&Dump).with(|harness| {
+        harness.request.include_stored = true;
+        harness.request.include_doubtful = true;
+    });
+    let cases = [
+        ("機密", utf16("機密")),
+        ("社外", utf16("社外")),
+        ("비밀", utf16("비밀")),
+        ("ЦБ", utf16("ЦБ")),
+        ("CV", utf16("CV")),
+        ("NDA", "NDA".into()),
+        ("機密", "機密".into()),
+        ("тайна", "тайна".into()),
+        ("機密", b"\x8B\x40\x96\xA7".into()),
+        ("机密", b"\xBB\xFA\xC3\xDC".into()),
+    ];
+    for (words, bytes) in cases {
+        let outcome = harness.run(compound([("Strings", [&[1, 0, 2], &bytes[..], &[0, 0, 3]].concat())]));
+        assert!(outcome.ok_text().contains(words), "{words}: {:?}", outcome.text);
+    }
+}
