@@ -75,15 +75,22 @@ impl<'a> Desktop<'a> {
         Ok(Self { lists, root: root.ok_or_else(malformed)?, spaces, files })
     }
 
-    /// The revisions of a space, and which is current.
-    fn revisions(&self, space: Id) -> Result<(HashMap<Id, Revision<'a>>, Id)> {
+    /// The last list of a space's revisions, which has replaced any before it.
+    fn revision_list(&self, space: Id) -> Result<Source<'a>> {
         let mut list = None;
         self.lists.for_each_node(*self.spaces.get(&space).ok_or_else(malformed)?, |kind, target, _| {
-            list = if kind == REVISION_LIST { Some(target) } else { list };
+            if kind == REVISION_LIST {
+                list = Some(target);
+            }
             Ok(())
         })?;
+        list.ok_or_else(malformed)
+    }
+
+    /// The revisions of a space, and which is current.
+    fn revisions(&self, space: Id) -> Result<(HashMap<Id, Revision<'a>>, Id)> {
         let (mut revisions, mut open, mut current) = (HashMap::<_, Revision<'_>>::new(), Id::default(), None);
-        self.lists.for_each_node(list.ok_or_else(malformed)?, |kind, target, fields| {
+        self.lists.for_each_node(self.revision_list(space)?, |kind, target, fields| {
             match kind {
                 REVISION | REVISION_IN_CONTEXT => {
                     open = id(fields)?;
@@ -151,6 +158,22 @@ impl<'a> Store<'a> for Desktop<'a> {
             next = revision.base;
         }
         Ok(space)
+    }
+
+    fn for_each_group(&self, visit: &mut dyn FnMut(Space<'a>) -> Result<()>) -> Result<()> {
+        let mut spaces = Vec::from_iter(self.spaces.keys().copied());
+        spaces.sort_unstable();
+        for space in spaces {
+            self.lists.for_each_node(self.revision_list(space)?, |kind, group, _| {
+                if kind != OBJECT_GROUP {
+                    return Ok(());
+                }
+                let mut objects = Space::default();
+                self.add_group(group, &mut objects)?;
+                visit(objects)
+            })?;
+        }
+        Ok(())
     }
 
     fn is_cut_short(&self) -> bool {

@@ -2,11 +2,12 @@
 //!
 //! A section is a store of object spaces ([MS-ONESTORE]): one for itself and one for each page, with all their past
 //! revisions. `desktop` and `packaged` read the two encodings of that store, and give the current objects of a `space`.
-//! `pages` and `text` know what the objects mean ([MS-ONE]).
+//! `pages` and `text` know what the objects mean ([MS-ONE]), and `revisions` gives the text of the others.
 
 mod desktop;
 mod packaged;
 mod pages;
+mod revisions;
 mod space;
 mod text;
 

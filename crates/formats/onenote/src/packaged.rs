@@ -178,6 +178,18 @@ impl<'a> Store<'a> for Packaged<'a> {
         Ok(space)
     }
 
+    fn for_each_group(&self, visit: &mut dyn FnMut(Space<'a>) -> Result<()>) -> Result<()> {
+        // Each runs to the end of the file, so the longest is the first.
+        let mut groups = Vec::from_iter(self.index.groups.values().copied());
+        groups.sort_unstable_by_key(|group| std::cmp::Reverse(group.len()));
+        for group in groups {
+            let mut objects = Space::default();
+            self.add_group(group, Id::default(), &mut HashSet::new(), &mut objects)?;
+            visit(objects)?;
+        }
+        Ok(())
+    }
+
     fn is_cut_short(&self) -> bool {
         self.is_cut_short
     }

@@ -3,11 +3,10 @@
 use std::collections::HashSet;
 
 use sieva_bytes::Cursor;
-use sieva_core::{
-    Context, Error, Holds, Label, Only, Picture, Result, Role, Section, Sink, Visibility, WarningKind, keys,
-};
+use sieva_core::{Context, Error, Label, Only, Picture, Result, Role, Section, Sink, Visibility, keys};
 use sieva_flow::Counter;
 
+use crate::revisions::{self, Given};
 use crate::space::{Id, MAX_PROPERTIES, Properties, Space, Store};
 use crate::text::{self, UNICODE_TEXT};
 
@@ -45,11 +44,13 @@ const AUTHOR: u32 = 0x1C00_1D75;
 
 pub(crate) fn read<'a>(store: &impl Store<'a>, context: &Context<'_>, sink: &mut Sink<'_>) -> Result<()> {
     let mut seen = HashSet::from([store.root()]);
+    let mut given = Given::default();
     let mut read_space = |id: Id, sink: &mut Sink<'_>| -> Result<Vec<Id>> {
         let space = store.space(id)?;
         let mut walk = Walk {
             space: &space,
             context,
+            given: &mut given,
             seen: HashSet::new(),
             spaces: Vec::new(),
             has_ink: false,
@@ -85,16 +86,17 @@ pub(crate) fn read<'a>(store: &impl Store<'a>, context: &Context<'_>, sink: &mut
             break;
         }
     }
-    // Each change to a page is saved as a revision, after those before it.
     sink.set_section(Section::None);
-    sink.holds(Holds::EARLIER_REVISIONS);
-    sink.omission(Visibility::Stored, WarningKind::Unsupported, "earlier versions of the pages are not read");
+    if sink.wants_text() {
+        revisions::read(store, given, context, sink)?;
+    }
     if store.is_cut_short() { Err(Error::damaged("the section is cut short")) } else { Ok(()) }
 }
 
 struct Walk<'a> {
     space: &'a Space<'a>,
     context: &'a Context<'a>,
+    given: &'a mut Given,
     seen: HashSet<Id>,
     /// The spaces that have been referred to.
     spaces: Vec<Id>,
@@ -120,6 +122,7 @@ impl Walk<'_> {
         self.context.charge(bytes.len() as u64)?;
         let properties = Properties::parse(&bytes, &object.references)?;
         self.spaces.extend(properties.ids(CHILD_SPACES));
+        self.given.insert(&text::words_of(&properties));
         match object.kind {
             PAGE => sink.property(keys::AUTHOR, properties.string(AUTHOR)),
             RICH_TEXT => text::write_paragraph(self.space, &properties, &std::mem::take(&mut self.label), sink)?,

@@ -21,6 +21,9 @@ pub(crate) trait Store<'a> {
 
     fn space(&self, id: Id) -> Result<Space<'a>>;
 
+    /// Visits the objects of every revision of every space, a group at a time, in the same order for the same file.
+    fn for_each_group(&self, visit: &mut dyn FnMut(Space<'a>) -> Result<()>) -> Result<()>;
+
     /// Whether the file ends before it should.
     fn is_cut_short(&self) -> bool;
 }
@@ -135,6 +138,23 @@ struct Parser<'a> {
     spaces: std::vec::IntoIter<Option<Id>>,
 }
 
+/// The types of property: section 2.6.6.
+mod kind {
+    pub const NO_DATA: u32 = 0x1;
+    pub const FLAG: u32 = 0x2;
+    pub const ONE_BYTE: u32 = 0x3;
+    pub const EIGHT_BYTES: u32 = 0x6;
+    pub const COUNTED_BYTES: u32 = 0x7;
+    pub const OBJECT: u32 = 0x8;
+    pub const OBJECTS: u32 = 0x9;
+    pub const SPACE: u32 = 0xA;
+    pub const SPACES: u32 = 0xB;
+    pub const CONTEXT: u32 = 0xC;
+    pub const CONTEXTS: u32 = 0xD;
+    pub const SETS: u32 = 0x10;
+    pub const SET: u32 = 0x11;
+}
+
 impl<'a> Parser<'a> {
     /// Section 2.6.7. Nested sets are read only for the bytes and references that they use up.
     fn set(&mut self, depth: u32) -> Result<Properties<'a>> {
@@ -142,20 +162,21 @@ impl<'a> Parser<'a> {
         let (mut ids, mut properties) = (Cursor::new(self.cursor.take(usize::from(count) * 4)?), Vec::new());
         while let Ok(id) = ids.u32() {
             let kind = id >> 26 & 0x1F;
-            let count = if matches!(kind, 0x9 | 0xB | 0xD | 0x10) { self.cursor.u32()? as usize } else { 1 };
+            let is_array = matches!(kind, kind::OBJECTS | kind::SPACES | kind::CONTEXTS | kind::SETS);
+            let count = if is_array { self.cursor.u32()? as usize } else { 1 };
             let value = match kind {
                 // A flag has its value in the top bit of its id.
-                0x2 => {
+                kind::FLAG => {
                     properties.push((id & !FLAG_IS_SET, Value::Flag(id & FLAG_IS_SET != 0)));
                     continue;
                 }
-                0x1 | 0xC | 0xD => continue,
-                0x3..=0x6 => Value::Bytes(self.cursor.take(1 << (kind - 3))?),
-                0x7 => Value::Bytes(self.cursor.counted(1)?),
-                0x8 | 0x9 => Value::Ids(self.objects.by_ref().take(count).flatten().collect()),
-                0xA | 0xB => Value::Ids(self.spaces.by_ref().take(count).flatten().collect()),
-                0x10 | 0x11 if depth < MAX_NESTING => {
-                    self.cursor.skip(if kind == 0x10 && count > 0 { 4 } else { 0 })?;
+                kind::NO_DATA | kind::CONTEXT | kind::CONTEXTS => continue,
+                kind::ONE_BYTE..=kind::EIGHT_BYTES => Value::Bytes(self.cursor.take(1 << (kind - kind::ONE_BYTE))?),
+                kind::COUNTED_BYTES => Value::Bytes(self.cursor.counted(1)?),
+                kind::OBJECT | kind::OBJECTS => Value::Ids(self.objects.by_ref().take(count).flatten().collect()),
+                kind::SPACE | kind::SPACES => Value::Ids(self.spaces.by_ref().take(count).flatten().collect()),
+                kind::SETS | kind::SET if depth < MAX_NESTING => {
+                    self.cursor.skip(if kind == kind::SETS && count > 0 { 4 } else { 0 })?;
                     (0..count).try_for_each(|_| self.set(depth + 1).map(drop))?;
                     continue;
                 }

@@ -68,6 +68,20 @@ pub(crate) fn label(node: &Properties<'_>, counter: &mut Counter) -> String {
     label + rest.as_str().trim_end_matches('\0')
 }
 
+/// The text of an object, its charset, and the bytes of a character in that.
+fn encoded_text<'a>(object: &Properties<'a>) -> (&'a [u8], Charset, usize) {
+    match (object.bytes(UNICODE_TEXT), object.bytes(ANSI_TEXT)) {
+        (None, Some(bytes)) => (bytes, Charset::WINDOWS_1252, 1),
+        (bytes, _) => (bytes.unwrap_or_default(), Charset::UTF_16LE, 2),
+    }
+}
+
+/// The text of an object without its runs, or nothing.
+pub(crate) fn words_of(object: &Properties<'_>) -> String {
+    let (bytes, charset, _) = encoded_text(object);
+    charset.decode(bytes).replace(|next| is_mark(next) || matches!(next, '\0' | '\u{B}'), " ").trim().into()
+}
+
 /// Writes a paragraph after its label, unless it is empty.
 pub(crate) fn write_paragraph(
     space: &Space<'_>,
@@ -75,13 +89,10 @@ pub(crate) fn write_paragraph(
     label: &str,
     sink: &mut Sink<'_>,
 ) -> Result<()> {
-    let (bytes, charset, width) = match (paragraph.bytes(UNICODE_TEXT), paragraph.bytes(ANSI_TEXT)) {
-        (None, Some(bytes)) => (bytes, Charset::WINDOWS_1252, 1),
-        (bytes, _) => (bytes.unwrap_or_default(), Charset::UTF_16LE, 2),
-    };
-    if charset.decode(bytes).chars().all(|next| next.is_whitespace() || is_mark(next) || next == '\0') {
+    if words_of(paragraph).is_empty() {
         return Ok(());
     }
+    let (bytes, charset, width) = encoded_text(paragraph);
     sink.set_locale(Locale::from_lcid(u16_at(paragraph.bytes(LANGUAGE).unwrap_or_default(), 0).into()));
     let style = paragraph.ids(PARAGRAPH_STYLE).first().and_then(|&id| space.look(id, |style| style.string(STYLE_NAME)));
     let style = style.unwrap_or_default();

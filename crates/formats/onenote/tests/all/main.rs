@@ -133,3 +133,13 @@ fn only_the_current_text_of_a_page_is_read() {
         Harness::new(&OneNote).reports_cuts(section);
     }
 }
+
+#[test]
+fn what_earlier_versions_said_is_stored_text() {
+    for section in [desktop(), packaged()] {
+        assert!(extract(&OneNote, &section).shown(keys::HOLDS).contains("earlier_revisions"));
+        let all = Harness::new(&OneNote).with(|harness| harness.request.include_stored = true).run(&section);
+        assert_eq!(Vec::from_iter(all.text.split_whitespace()), ["Finál", "Map", "Draft", "Gone"]);
+        assert_eq!(all.chunk("Draft").visibility, sieva_core::Visibility::Stored);
+    }
+}
