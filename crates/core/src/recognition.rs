@@ -82,6 +82,20 @@ pub struct Unread {
     pub kind: WarningKind,
     /// The cause, in words.
     pub message: String,
+    /// As in a [`Recognition`], since the other pages may still be read.
+    pub frames: u32,
+}
+
+impl Unread {
+    /// For a file that is not known to have other pages.
+    pub fn new(kind: WarningKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), frames: 1 }
+    }
+}
+
+/// How many pages the file has whose first page got this answer.
+pub fn frames_of(answer: &Answer) -> u32 {
+    answer.as_ref().map_or_else(|unread| unread.frames, |read| read.frames)
 }
 
 /// What the host says of a picture.

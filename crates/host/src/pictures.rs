@@ -66,7 +66,7 @@ impl Slot {
     }
 
     fn fail(&self, kind: WarningKind, message: String) {
-        self.fill(&Err(Unread { kind, message }));
+        self.fill(&Err(Unread::new(kind, message)));
     }
 
     /// Waits up to a tick.

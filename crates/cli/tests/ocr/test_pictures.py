@@ -66,6 +66,17 @@ def test_each_page_of_a_fax_is_read_and_has_its_boxes_in_points(tmp_path):
     assert block["box"] == pytest.approx([15, 17, 53, 30], abs=4)
 
 
+def test_a_first_page_that_cannot_be_read_costs_only_itself(tmp_path):
+    def fax(first):
+        return saved(first, "TIFF", save_all=True, append_images=[WORD])
+
+    bits, impossible = (struct.pack("<HHIH", 258, 3, 1, count) for count in (8, 0))
+    files = [(fax(Image.new("L", (400, 400))), "limit"), (fax(WORD).replace(bits, impossible, 1), "needs_ocr")]
+    for data, kind in files:
+        [record] = extract("--ocr-pixel-limit", "100000", write(tmp_path, "a.tif", data))
+        assert (record["text"].split(), kinds(record)) == (["Ferry", "10"], [(kind, 1)])
+
+
 def test_a_scan_has_headings_lists_and_tables(tmp_path):
     page = Image.new("L", (520, 440), 255)
     draw, body = ImageDraw.Draw(page), ImageFont.truetype(FONT, 20)

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Sink;
 use super::structure::{MAX_STRING, clip};
 use crate::frame::MAX_STEP;
-use crate::recognition::{Answer, MOST_PENDING};
+use crate::recognition::{Answer, MOST_PENDING, frames_of};
 use crate::{Holds, Marks, Picture, Result, Source, Spool, Step, Visibility, WarningKind};
 
 /// A picture that covers this much of a page or slide is taken for its content.
@@ -137,7 +137,8 @@ impl Sink<'_> {
                 let ticket = self.recognise(file)?;
                 let answer = self.answer(ticket)?;
                 // A drawing in a form that is not decoded weighs as it would with no engine.
-                if fate == Fate::Counted || !answer.as_ref().is_err_and(|unread| unread.kind == WarningKind::NeedsOcr) {
+                let is_drawing = answer.as_ref().is_err_and(|unread| unread.kind == WarningKind::NeedsOcr);
+                if fate == Fate::Counted || !is_drawing || frames_of(&answer) > 1 {
                     return self.transcribe(answer, picture);
                 }
                 self.document.pictures.has_others = true;
@@ -188,8 +189,13 @@ impl Sink<'_> {
         for group in kept.chunks(MOST_PENDING) {
             let file = |range: &Range<u64>| files.source().range(range.start, range.end - range.start);
             let tickets: Vec<_> = group.iter().map(|(range, _)| self.recognise(file(range))).collect::<Result<_>>()?;
-            for (ticket, (_, visibility)) in tickets.into_iter().zip(group) {
-                let answer = self.answer(ticket)?;
+            let answers: Vec<_> = tickets.into_iter().map(|ticket| self.answer(ticket)).collect::<Result<_>>()?;
+            for (mut answer, (range, visibility)) in answers.into_iter().zip(group) {
+                // Further pages are those of the file that was handed over last.
+                if frames_of(&answer) > 1 {
+                    let ticket = self.recognise(file(range))?;
+                    answer = self.answer(ticket)?;
+                }
                 self.set_visibility(*visibility);
                 self.transcribe(answer, &Picture::default())?;
             }

@@ -31,7 +31,7 @@ use sieva_core::recognition::Recognition;
 pub use sieva_network::instruction_set;
 use sieva_network::{Buffers, Network};
 use sieva_pixels::Decoded;
-pub use sieva_pixels::decode;
+pub use sieva_pixels::{count_frames, decode};
 
 use crate::read::Reader;
 

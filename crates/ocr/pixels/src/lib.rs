@@ -8,6 +8,7 @@ mod pdf;
 mod raster;
 mod sheet;
 mod tiff;
+mod tiff_pages;
 
 use sieva_core::{Error, Limit, Result, Source};
 
@@ -40,10 +41,20 @@ impl From<Sheet> for Decoded {
 pub fn decode(file: Source<'_>, frame: u32, most_pixels: u64) -> Result<Decoded> {
     let limit = PixelLimit(most_pixels);
     match &*file.bytes(0, 4)? {
-        b"II*\0" | b"MM\0*" | b"II+\0" | b"MM\0+" => tiff::decode(file, frame, limit),
+        _ if tiff_pages::is_tiff(file) => tiff::decode(file, frame, limit),
         b"%PDF" => pdf::decode(file.bytes(0, file.len() as usize)?.into_owned(), limit),
         [0xFF, 0xD8, ..] => raster::jpeg(&file.bytes(0, file.len() as usize)?, limit),
         _ => raster::other(file, limit),
+    }
+}
+
+/// How many pages a file has, whether or not they can be decoded.
+pub fn count_frames(file: Source<'_>) -> Result<u32> {
+    /// So that a file cannot ask for endless pages at a few bytes each.
+    const MOST_FRAMES: usize = 100_000;
+    match tiff_pages::pages(file).take(MOST_FRAMES + 1).count() {
+        count if count > MOST_FRAMES => Err(damaged(format_args!("it has more than {MOST_FRAMES} pages"))),
+        count => Ok(count.max(1) as u32),
     }
 }
 

@@ -10,6 +10,7 @@ use tiff::tags::Tag;
 use tiff::{ColorType, TiffError};
 
 use crate::colour::{brightness, to_grey};
+use crate::tiff_pages::{Page, pages};
 use crate::{Decoded, Grey, PixelLimit, Sheet, USUAL_PIXEL_SIZE, damaged, raster};
 
 const MODIFIED_HUFFMAN: u32 = 2;
@@ -30,9 +31,6 @@ const JPEG_FILE: Tag = Tag::Unknown(513);
 const ROOM_FOR_TAGS: usize = 16 << 20;
 const LARGEST_PIXEL: usize = 10;
 
-/// No more pages are counted, so that a file cannot ask for endless ones at a few bytes each.
-const MOST_FRAMES: u32 = 100_000;
-
 fn failed(error: TiffError) -> Error {
     match error {
         TiffError::UnsupportedError(cause) => Error::unsupported(format!("this kind of TIFF is not decoded: {cause}")),
@@ -41,12 +39,10 @@ fn failed(error: TiffError) -> Error {
 }
 
 /// The library takes up to `room` bytes on the word of the file, for a tag's values as for the pixels.
-fn open<R: Read + Seek>(reader: R, frame: u32, room: usize) -> Result<Decoder<R>> {
+fn open(reader: impl Read + Seek, page: Page, room: usize) -> Result<Decoder<impl Read + Seek>> {
     let mut limits = Limits::default();
     (limits.decoding_buffer_size, limits.intermediate_buffer_size) = (room, room);
-    let mut decoder = Decoder::new(reader).map_err(failed)?.with_limits(limits);
-    decoder.seek_to_image(frame as usize).map_err(failed)?;
-    Ok(decoder)
+    Ok(Decoder::new(page.as_first(reader)).map_err(failed)?.with_limits(limits))
 }
 
 fn number<R: Read + Seek>(decoder: &mut Decoder<R>, tag: Tag) -> Option<u32> {
@@ -54,7 +50,8 @@ fn number<R: Read + Seek>(decoder: &mut Decoder<R>, tag: Tag) -> Option<u32> {
 }
 
 pub(crate) fn decode(file: Source<'_>, frame: u32, limit: PixelLimit) -> Result<Decoded> {
-    let mut decoder = open(BufReader::new(file.reader()), frame, ROOM_FOR_TAGS)?;
+    let page = pages(file).nth(frame as usize).ok_or_else(|| damaged("a page is missing"))?;
+    let mut decoder = open(BufReader::new(file.reader()), page, ROOM_FOR_TAGS)?;
     let (width, height) = decoder.dimensions().map_err(failed)?;
     let (width, height) = limit.check(width, height)?;
     let is_preview = number(&mut decoder, Tag::NewSubfileType).is_some_and(|kind| kind & REDUCED != 0);
@@ -66,16 +63,16 @@ pub(crate) fn decode(file: Source<'_>, frame: u32, limit: PixelLimit) -> Result<
     let mut is_damaged = false;
     let grey = match (number(&mut decoder, Tag::Compression), number(&mut decoder, Tag::PhotometricInterpretation)) {
         (Some(kind @ (MODIFIED_HUFFMAN | GROUP_3 | GROUP_4)), _) => {
-            let mut page = Fax { grey: Grey { width, height, pixels: vec![u8::MAX; width * height] }, ..Fax::EMPTY };
-            is_damaged = !page.decode(kind, file, &mut decoder)?;
-            page.grey
+            let mut fax = Fax { grey: Grey { width, height, pixels: vec![u8::MAX; width * height] }, ..Fax::EMPTY };
+            is_damaged = !fax.decode(kind, file, &mut decoder)?;
+            fax.grey
         }
         (Some(OLD_JPEG), _) => {
             let start = number(&mut decoder, JPEG_FILE).ok_or_else(|| Error::unsupported("its JPEG has no header"))?;
             raster::jpeg_pixels(&file.bytes(start.into(), file.len() as usize)?, limit, false)?.0
         }
-        (_, Some(PALETTE)) => Grey { width, height, pixels: with_palette(file, frame, room, &mut decoder)? },
-        _ => Grey { width, height, pixels: shades(&mut open(BufReader::new(file.reader()), frame, room)?)? },
+        (_, Some(PALETTE)) => Grey { width, height, pixels: with_palette(file, page, room, &mut decoder)? },
+        _ => Grey { width, height, pixels: shades(&mut open(BufReader::new(file.reader()), page, room)?)? },
     };
 
     let mut resolution = |tag| match decoder.find_tag(tag) {
@@ -89,16 +86,7 @@ pub(crate) fn decode(file: Source<'_>, frame: u32, limit: PixelLimit) -> Result<
     let pixel_size = resolution.map(|(across, down)| points_per_unit / across.max(down)).filter(|size| *size < 2.0);
     let orientation = number(&mut decoder, Tag::Orientation).unwrap_or(1) as u16;
 
-    let mut frames = 1;
-    while frame == 0 && decoder.more_images() {
-        frames += 1;
-        // A page that cannot be opened is counted, so that it is reported.
-        if decoder.next_image().is_err() {
-            break;
-        } else if frames > MOST_FRAMES {
-            return Err(damaged(format_args!("it has more than {MOST_FRAMES} pages")));
-        }
-    }
+    let frames = if frame == 0 { crate::count_frames(file)? } else { 1 };
     let sheet = Sheet::oriented(grey, tallness.unwrap_or(1.0), orientation);
     Ok(Decoded { pixel_size: pixel_size.unwrap_or(USUAL_PIXEL_SIZE), frames, is_damaged, ..sheet.into() })
 }
@@ -133,7 +121,7 @@ fn shades<R: Read + Seek>(decoder: &mut Decoder<R>) -> Result<Vec<u8>> {
 /// Section 5. The library decodes the page as grey once its directory says so, and the map then gives each shade.
 fn with_palette<R: Read + Seek>(
     file: Source<'_>,
-    frame: u32,
+    page: Page,
     room: usize,
     decoder: &mut Decoder<R>,
 ) -> Result<Vec<u8>> {
@@ -150,10 +138,7 @@ fn with_palette<R: Read + Seek>(
     let colours = map.len() / 3;
     let of_shade = |shade: usize| [0, 1, 2].map(|part| (map[part * colours + shade * (colours - 1) / 255] >> 8) as u8);
     let levels: [u8; 256] = std::array::from_fn(|shade| brightness(of_shade(shade)));
-    Ok(shades(&mut open(Cursor::new(copy), frame, room)?)?
-        .into_iter()
-        .map(|shade| levels[usize::from(shade)])
-        .collect())
+    Ok(shades(&mut open(Cursor::new(copy), page, room)?)?.into_iter().map(|shade| levels[usize::from(shade)]).collect())
 }
 
 /// A page in a code of fax machines (sections 10 and 11), as it is filled in.

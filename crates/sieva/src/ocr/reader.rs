@@ -4,7 +4,7 @@ use std::fs::File;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use sieva_core::recognition::{Answer, Availability, Unread};
+use sieva_core::recognition::{Answer, Availability, Unread, frames_of};
 use sieva_core::{Limit, Limits, Ocr, OcrLimits, Request, Result, Status, WarningKind};
 use sieva_host::{Data, Interest, Job, Pool, Recogniser, Runner};
 
@@ -111,38 +111,46 @@ impl Readers {
             Limits { memory, retry_memory: memory, stall, time, time_per_mb: Duration::ZERO, ocr, ..Limits::default() };
         let task = postcard::to_stdvec(order).expect("plain data");
         let job = Job { request: Request::default(), limits, task, output, ..Job::default() };
-        let unread = |kind, message| Unread { kind, message };
         let started = self.pool().and_then(|pool| Events::start(pool, job, file.clone()));
-        let mut events = started.map_err(|error| unread(WarningKind::NeedsOcr, error.to_string()))?;
+        let mut events = started.map_err(|error| Unread::new(WarningKind::NeedsOcr, error.to_string()))?;
         let interest = interest.clone();
         events.interrupt_when(move || interest.has_lapsed());
 
         let record = Record::collect(String::new(), &mut events);
         let cause = record.warnings.last().map(|warning| warning.message.clone()).unwrap_or_default();
         match record.status {
-            Status::Ok => recognition_in(&record.text)
-                .ok_or_else(|| unread(WarningKind::Crashed, "the answer is malformed".into())),
-            Status::Timeout => Err(unread(WarningKind::Timeout, Limit::OcrTime(time).message())),
+            Status::Ok => {
+                recognition_in(&record.text).ok_or_else(|| Unread::new(WarningKind::Crashed, "the answer is malformed"))
+            }
+            Status::Timeout => Err(Unread::new(WarningKind::Timeout, Limit::OcrTime(time).message())),
             Status::Limit if cause == Limit::Memory(memory).message() => {
-                Err(unread(WarningKind::Limit, Limit::OcrMemory(memory).message()))
+                Err(Unread::new(WarningKind::Limit, Limit::OcrMemory(memory).message()))
             }
             // The picture is of a kind that is not decoded, or the models are not fit to be run.
-            Status::Unsupported | Status::Unreadable => Err(unread(WarningKind::NeedsOcr, cause)),
-            status => Err(unread(status.into(), cause)),
+            Status::Unsupported | Status::Unreadable => Err(Unread::new(WarningKind::NeedsOcr, cause)),
+            status => Err(Unread::new(status.into(), cause)),
         }
     }
 }
 
 impl Recogniser for Readers {
     fn read(&self, file: &Data, frame: u32, limits: &OcrLimits, interest: &Interest) -> Answer {
-        match &self.installed {
+        let answer = match &self.installed {
             Installed::Tesseract { program, languages } => {
                 let decode = |turns, output| {
-                    self.order(file, &Order { frame, pixels: Some(turns) }, Some(output), limits, interest)
+                    self.order(file, &Order::WritePixels { frame, turns }, Some(output), limits, interest)
                 };
                 tesseract::Run { program, languages: languages.as_deref(), limits, interest }.read(decode)
             }
-            _ => self.order(file, &Order { frame, pixels: None }, None, limits, interest),
+            _ => self.order(file, &Order::Read { frame }, None, limits, interest),
+        };
+        // The first page may have cost its worker, so the pages are counted in a job of their own.
+        match answer {
+            Err(unread) if frame == 0 && !interest.has_lapsed() => {
+                let counted = self.order(file, &Order::Count, None, limits, interest);
+                Err(Unread { frames: frames_of(&counted), ..unread })
+            }
+            answer => answer,
         }
     }
 

@@ -26,12 +26,19 @@ pub(crate) struct RecogniserFiles {
     pub characters: Option<String>,
 }
 
-/// What is to be done with one page of a picture's file. Either way the text of the job is a [`Recognition`].
+/// What is to be done with a picture's file, or with one page of it. The text of the job is always a [`Recognition`].
 #[derive(Serialize, Deserialize)]
-pub(super) struct Order {
-    pub frame: u32,
-    /// If given, the picture is not read. Its pixels, turned so many quarters, are written to the job's output.
-    pub pixels: Option<u8>,
+pub(super) enum Order {
+    Read {
+        frame: u32,
+    },
+    /// Writes the pixels, turned so many quarters, to the job's output.
+    WritePixels {
+        frame: u32,
+        turns: u8,
+    },
+    /// Says only how many pages it has.
+    Count,
 }
 
 pub(crate) struct Recognising {
@@ -72,13 +79,19 @@ struct Assignment<'a> {
 impl Dispatch for Assignment<'_> {
     fn dispatch(&self, input: &Input<'_>, sink: &mut Sink<'_>) -> Result<()> {
         let order: Order = postcard::from_bytes(self.task).map_err(|error| Error::setup(error.to_string()))?;
-        let picture = sieva_ocr::decode(input.source, order.frame, input.context.limits().ocr.pixels)?;
-        let read = match order.pixels.zip(self.output) {
-            Some((turns, output)) => {
+        let decode = |frame| sieva_ocr::decode(input.source, frame, input.context.limits().ocr.pixels);
+        let read = match order {
+            Order::Read { frame } => {
+                let picture = decode(frame)?;
+                self.service.models()?.read(&picture)?
+            }
+            Order::WritePixels { frame, turns } => {
+                let picture = decode(frame)?;
+                let output = self.output.ok_or_else(|| Error::setup("the job has no output"))?;
                 sieva_ocr::tesseract::write_pixels(&picture, turns, output)?;
                 sieva_ocr::blank(&picture)
             }
-            None => self.service.models()?.read(&picture)?,
+            Order::Count => Recognition { frames: sieva_ocr::count_frames(input.source)?, ..Recognition::default() },
         };
         sink.text(&BASE64_STANDARD.encode(postcard::to_stdvec(&read).expect("plain data")))
     }

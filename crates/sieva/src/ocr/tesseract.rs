@@ -33,7 +33,7 @@ pub(super) struct Run<'a> {
 }
 
 fn failed(cause: impl std::fmt::Display) -> Unread {
-    Unread { kind: WarningKind::NeedsOcr, message: format!("Tesseract failed: {cause}") }
+    Unread::new(WarningKind::NeedsOcr, format!("Tesseract failed: {cause}"))
 }
 
 /// The confidence of its lines, each by its number of words, and that number.
@@ -89,9 +89,7 @@ impl Run<'_> {
                 let cause = log.lines().find(|line| line.starts_with("Failed")).or(log.lines().last());
                 Err(failed(cause.map_or(status.to_string(), Into::into)))
             }
-            None => {
-                Err(Unread { kind: WarningKind::Timeout, message: Limit::OcrTime(self.limits.picture_time).message() })
-            }
+            None => Err(Unread::new(WarningKind::Timeout, Limit::OcrTime(self.limits.picture_time).message())),
         }
     }
 

@@ -4,7 +4,7 @@ mod sequence;
 
 use std::collections::VecDeque;
 
-use sieva_core::recognition::{Answer, MOST_PENDING, Recognition};
+use sieva_core::recognition::{Answer, MOST_PENDING, Recognition, frames_of};
 use sieva_core::{Picture, Result, Section, Sink, Visibility};
 
 use crate::geometry::{Matrix, Point, Rect};
@@ -78,7 +78,7 @@ impl Page {
 pub fn transcribe(answer: Answer, picture: &Picture, sink: &mut Sink<'_>) -> Result<()> {
     let visibility = sink.visibility();
     let is_document = picture.page_share == Some(1.0) && picture.bounds.is_none() && sink.is_at_start();
-    let frames = answer.as_ref().map_or(1, |read| read.frames);
+    let frames = frames_of(&answer);
     let has_pages = is_document && frames > 1;
     let (mut layout, mut tickets, mut asked) = (Layout::default(), VecDeque::new(), 1);
     let mut first = Some(answer);
