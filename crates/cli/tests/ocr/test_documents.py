@@ -1,11 +1,16 @@
 """Scanned pages, and pictures among other text."""
 
 import base64
+import io
+import struct
 import subprocess
 from email.message import EmailMessage
 
-from PIL import Image
+from fontTools.pens.basePen import BasePen
+from fontTools.ttLib import TTFont
+from PIL import Image, ImageOps, TiffImagePlugin
 from scans import (
+    FONT,
     HEIGHT,
     WIDTH,
     docx,
@@ -33,6 +38,34 @@ def outlines(image):
     return "".join(f"{x / 2} {HEIGHT - y / 2} m {x / 2 + 0.6} {HEIGHT - y / 2} l S " for x, y in dark)
 
 
+class PathPen(BasePen):
+    """Writes the contours of glyphs as the paths of a page."""
+
+    content = ""
+
+    def _moveTo(self, point):
+        self.content += "{} {} m ".format(*point)
+
+    def _lineTo(self, point):
+        self.content += "{} {} l ".format(*point)
+
+    def _curveToOne(self, first, second, end):
+        self.content += "{} {} {} {} {} {} c ".format(*first, *second, *end)
+
+
+def jbig2(bilevel):
+    """A page of one generic region (T.88, 7.4.6), in the code of fax machines, which Pillow can write."""
+    fax = saved(ImageOps.invert(bilevel), "TIFF", compression="group4")
+    tags = Image.open(io.BytesIO(fax)).tag_v2
+    [start], [length] = tags[TiffImagePlugin.STRIPOFFSETS], tags[TiffImagePlugin.STRIPBYTECOUNTS]
+    page = struct.pack(">IIIIBH", *bilevel.size, 0, 0, 0, 0)
+    region = struct.pack(">IIIIBB", *bilevel.size, 0, 0, 0, 1) + fax[start : start + length]
+    segments = enumerate([(48, page), (38, region)])
+    data = b"".join(struct.pack(">IBBBI", number, kind, 0, 1, len(body)) + body for number, (kind, body) in segments)
+    size = f"/Subtype/Image/Width {bilevel.width}/Height {bilevel.height}"
+    return stream(f"{size}/ColorSpace/DeviceGray/BitsPerComponent 1/Filter/JBIG2Decode", data)
+
+
 def test_a_page_is_read_however_it_holds_its_picture(tmp_path):
     bilevel = WORD.point(lambda level: 255 * (level > 128)).convert("1")
     stencil = image_object(bilevel, "/ImageMask true")
@@ -42,6 +75,7 @@ def test_a_page_is_read_however_it_holds_its_picture(tmp_path):
     glyph = stream("", f"1 0 0 0 240 70 d1 0.6 w {outlines(WORD)}".encode())
     files = {
         "fax": saved(bilevel, "PDF", resolution=144),
+        "jbig2": pdf([shown(4)], [jbig2(bilevel)]),
         "jpeg": saved(WORD.convert("RGB"), "PDF", resolution=144),
         "jpeg2000": saved(WORD.convert("RGBA"), "PDF", resolution=144),
         "flate": pdf([shown(4)], [image_object(WORD)]),
@@ -98,6 +132,20 @@ def test_a_small_picture_on_a_page_of_text_is_read_only_when_all_are(tmp_path):
     assert block["text"] == "Ferry 10" and 30 < block["box"][0] < 40 and 284 < block["box"][1] < 294
     assert run("scan", "--phrase", "ferry 10", path).returncode == 1
     assert run("scan", "--phrase", "absent", path).returncode == 0
+
+
+def test_outlined_words_beside_text_are_read_for_a_scan(tmp_path):
+    font = TTFont(FONT)
+    glyphs, pen = font.getGlyphSet(), PathPen(font.getGlyphSet())
+    for name in (font.getBestCmap()[ord(letter)] for letter in "Harbour dues"):
+        glyphs[name].draw(pen)
+        pen.content += f"f 1 0 0 1 {glyphs[name].width} 0 cm "
+    content = f"BT /F 8 Tf 15 10 Td (Typed words) Tj ET 0.008 0 0 0.008 15 40 cm {pen.content}"
+    path = write(tmp_path, "a.pdf", pdf([content]))
+    assert run("scan", "--phrase", "harbour dues", path, models=None).returncode == 3
+    assert run("scan", "--phrase", "harbour dues", path).returncode == 1
+    [record] = extract("--ocr", "all", path)
+    assert (record["text"].split(), record["status"]) == (["Harbour", "dues", "Typed", "words"], "ok")
 
 
 def test_pictures_in_a_flow_are_read_if_they_are_large_or_most_of_the_body(tmp_path):

@@ -177,6 +177,12 @@ impl Page {
         spans.map(|span| span.place.rect().from_frame(span.place.direction)).collect()
     }
 
+    /// How many bytes of the text so far cannot be seen.
+    pub fn unseen_length(&mut self) -> usize {
+        self.close_span();
+        self.spans.iter().filter(|span| span.is_unseen()).map(|span| span.text.len()).sum()
+    }
+
     /// How much of the page its pictures cover, from 0.
     fn pictured_share(&self) -> f32 {
         let area = self.area.map_or(f32::MAX, Rect::area).max(1.0);

@@ -3,6 +3,7 @@
 use sieva_core::{Result, Sink, WarningKind};
 
 use super::Interpreter;
+use super::lettering::Lettering;
 use super::resources::Category;
 use super::scanner::Operation;
 use super::text::TextState;
@@ -78,6 +79,7 @@ pub struct Paint {
     pub pictured: f32,
     /// The number of segments in painted paths.
     pub segments: usize,
+    pub lettering: Lettering,
 }
 
 /// The entries of a graphics state dictionary that matter here.
@@ -101,7 +103,7 @@ impl Parameters {
     }
 }
 
-impl Interpreter<'_> {
+impl<'a> Interpreter<'a> {
     pub(super) fn end_path(&mut self, is_filled: bool, is_stroked: bool) {
         let (path, state) = (&mut self.path, &mut self.state);
         path.finish(is_filled);
@@ -110,6 +112,11 @@ impl Interpreter<'_> {
         if (is_filled || is_stroked) && is_seen {
             let colour = (state.fill != Fill::White).then_some(state.colour);
             path.draw(&mut self.page, state.clip, is_filled.then_some(colour), is_stroked);
+        }
+        if is_seen {
+            for &contour in &path.contours {
+                self.paint.lettering.add(contour, state.clip);
+            }
         }
         let rectangle = path.as_rectangle();
         let clips = path.clips;
@@ -223,10 +230,12 @@ impl Interpreter<'_> {
         if sink.recognises() && !self.unread.used.contains(name) && self.unread.used.len() < MOST_NAMES {
             self.unread.used.insert(name.into());
         }
-        if let Some(segments) =
-            self.resources.reference(Category::XObject, name).and_then(|id| self.store.drawings.get(&id))
+        if let Some(id) = self.resources.reference(Category::XObject, name)
+            && let Some(&segments) = self.store.drawings.get(&id)
         {
-            (self.paint.has_ink, self.paint.segments) = (true, self.paint.segments.saturating_add(*segments));
+            self.paint.has_ink = true;
+            self.paint.segments = self.paint.segments.saturating_add(segments);
+            self.repeat_lettering(id);
             return Ok(());
         }
         let object = self.resources.get(Category::XObject, name).dict();
@@ -241,7 +250,7 @@ impl Interpreter<'_> {
             _ => {
                 let (shown, segments) = (self.shown, self.paint.segments);
                 let [_, rules] = self.page.path_counts();
-                self.form(&object, sink)?;
+                self.form_with_lettering(&object, sink)?;
                 let added = self.paint.segments - segments;
                 let may_be_grid = self.page.path_counts()[1] > rules && added <= LARGEST_GRID;
                 if self.shown == shown && !may_be_grid {
@@ -250,5 +259,23 @@ impl Interpreter<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Runs a form. Its letters are sought only the first time, since later runs leave out most of its paths.
+    fn form_with_lettering(&mut self, form: &Dict<'a>, sink: &mut Sink<'_>) -> Result<()> {
+        let outer = std::mem::take(&mut self.paint.lettering);
+        let ran = self.form(form, sink);
+        let own = std::mem::replace(&mut self.paint.lettering, outer);
+        if let Some(repeat) = own.into_repeat(self.state.matrix.apply(0.0, 0.0)) {
+            self.store.lettering.entry(form.id()).or_insert(repeat);
+        }
+        self.repeat_lettering(form.id());
+        ran
+    }
+
+    fn repeat_lettering(&mut self, form: u32) {
+        if let Some(&repeat) = self.store.lettering.get(&form) {
+            self.paint.lettering.repeat(repeat, self.state.matrix.apply(0.0, 0.0), self.state.clip);
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod forms;
 mod graphics;
+mod lettering;
 mod marked;
 mod path;
 mod ranges;
@@ -181,6 +182,9 @@ impl<'a> Interpreter<'a> {
         self.paint.has_ink = true;
         let ran = self.form(form, sink);
         self.warn_of_fonts(sink);
+        if self.has_outlined_text(sink) {
+            sink.warn(WarningKind::NeedsOcr, "an annotation has text that is drawn as outlines, which is not read");
+        }
         Layout::write_apart(std::mem::take(&mut self.page), sink).and(ran)
     }
 
@@ -259,7 +263,13 @@ impl<'a> Interpreter<'a> {
     #[inline]
     fn operate(&mut self, operation: &Operation<'_>, sink: &mut Sink<'_>) -> Result<()> {
         match operation.operator {
-            b"m" => self.path.add_segments(operation, self.state.matrix, self.page.takes_paths()),
+            b"m" => {
+                self.path.add_segments(operation, self.state.matrix, self.page.takes_paths());
+                // Letters that are only stroked, or that clip, are those of a drawing and not of running text.
+                if !operation.operands.is_unfilled || sink.counts_all_pictures() {
+                    self.path.add_contours(operation, self.state.matrix);
+                }
+            }
             b"h" => self.path.close(),
             b"re" => self.path.add_rectangle(operation, self.state.matrix),
             b"W" | b"W*" => self.path.clips = true,

@@ -2,6 +2,7 @@
 
 use sieva_layout::{Matrix, Page, Point, Rect};
 
+use super::lettering::{self, Shape};
 use super::scanner::Operation;
 use crate::syntax::lex;
 
@@ -25,6 +26,8 @@ pub struct Path {
     is_unknown: bool,
     pub segments: usize,
     pub clips: bool,
+    /// Its subpaths, as far as they may be letters.
+    pub contours: Vec<Shape>,
 }
 
 impl Path {
@@ -37,6 +40,14 @@ impl Path {
         self.is_unknown = false;
         self.segments = 0;
         self.clips = false;
+        self.contours.clear();
+    }
+
+    /// Keeps the contours of the segments that were just added, if the path has enough for a letter.
+    pub fn add_contours(&mut self, operation: &Operation<'_>, matrix: Matrix) {
+        if self.segments >= lettering::FEWEST_SEGMENTS {
+            lettering::add_contours(operation, matrix, &mut self.contours);
+        }
     }
 
     pub fn add_rectangle(&mut self, operation: &Operation<'_>, matrix: Matrix) {

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graphics::Parameters;
+use super::lettering::Repeat;
 use crate::font::Font;
 use crate::syntax::{Dict, Object};
 
@@ -69,6 +70,8 @@ pub struct Store<'a> {
     pub parameters: FxHashMap<u32, Parameters>,
     /// Forms that show neither text nor pictures, and so need not be run again, with their number of path segments.
     pub drawings: FxHashMap<u32, usize>,
+    /// What the forms that have curved paths add to the search for outlined text.
+    pub lettering: FxHashMap<u32, Repeat>,
     /// The patterns used so far.
     pub patterns: FxHashSet<u32>,
 }

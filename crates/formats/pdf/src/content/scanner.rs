@@ -20,6 +20,8 @@ pub struct Operands {
     pub shown: Vec<Shown>,
     /// The number of a path's segments.
     pub segments: usize,
+    /// Whether they are known to end a path that is not filled.
+    pub is_unfilled: bool,
     /// The positions of the first name, and of a second name or a dictionary.
     name: Option<usize>,
     properties: Option<usize>,
@@ -127,6 +129,7 @@ impl<'a> Scanner<'a> {
                         (end, segments) = (next + 1, segments + 1);
                     }
                     (self.used, operands.segments) = (end, segments);
+                    operands.is_unfilled = matches!(data.get(end + 1), Some(b'S' | b's' | b'W' | b'n'));
                     return Some(Operation { operator: b"m", data, operands, start, numbers });
                 }
                 b'A'..=b'Z' | b'a'..=b'z' | b'\'' | b'"' => {

@@ -69,6 +69,8 @@ impl<'a> Interpreter<'a> {
         let is_read_whole = parts.as_ref().is_ok_and(|parts| parts.iter().any(|(_, rect)| *rect == area));
         if !sink.recognises() && self.is_unread_drawing(area) {
             sink.needs_ocr("the page is a picture, whose text would need OCR");
+        } else if !sink.recognises() && self.has_outlined_text(sink) {
+            sink.needs_ocr("some text is drawn as outlines, and would need OCR");
         }
         let has_unmapped = is_read_whole && std::mem::take(&mut self.unread.unmapped_glyphs) > 0;
         self.warn_of_fonts(sink);
@@ -128,6 +130,17 @@ impl<'a> Interpreter<'a> {
         self.paint.pictured > 0.5 * area.area() && self.page.text_length() < LABELS
     }
 
+    /// Whether letters are drawn as outlines: a paragraph that no hidden text spells out, or most of the page's words.
+    /// Others are part of a picture, and count if all pictures do.
+    pub(super) fn has_outlined_text(&mut self, sink: &Sink<'_>) -> bool {
+        let letters = self.paint.lettering.finish();
+        if sink.counts_all_pictures() {
+            return letters.in_words > 0;
+        }
+        (letters.in_paragraphs > 0 && letters.in_paragraphs > self.page.unseen_length())
+            || letters.in_words > LABELS.max(self.page.text_length())
+    }
+
     fn hand_over(
         &mut self,
         source: &document::Page<'a>,
@@ -145,6 +158,7 @@ impl<'a> Interpreter<'a> {
         let is_inline = counted.iter().any(|(_, figure)| figure.id == 0);
         let is_whole = lacks_letters
             || self.is_unread_drawing(area)
+            || self.has_outlined_text(sink)
             || (!counted.is_empty() && (is_layered || is_inline || counted.len() > MOST_PICTURES));
 
         let mut parts = Vec::new();

@@ -7,5 +7,6 @@ mod encryption;
 mod files;
 mod layout;
 mod letters;
+mod outlines;
 mod stored;
 mod visibility;
