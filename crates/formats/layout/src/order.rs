@@ -72,13 +72,19 @@ fn cut(items: &mut [Placed], is_right_to_left: bool, depth: usize) {
         items.sort_by(|a, b| a.rect.top.total_cmp(&b.rect.top));
         let bands = join_bands(items, &parts(items, |rect| (rect.top, rect.bottom)));
         if bands.len() > 1 {
-            return bands.into_iter().for_each(|band| cut(&mut items[band], is_right_to_left, depth + 1));
+            for band in bands {
+                cut(&mut items[band], is_right_to_left, depth + 1);
+            }
+            return;
         }
         let across = |rect: Rect| if is_right_to_left { (-rect.right, -rect.left) } else { (rect.left, rect.right) };
         items.sort_by(|a, b| across(a.rect).0.total_cmp(&across(b.rect).0));
         let columns = parts(items, across);
         if columns.len() > 1 {
-            return columns.into_iter().for_each(|column| cut(&mut items[column], is_right_to_left, depth + 1));
+            for column in columns {
+                cut(&mut items[column], is_right_to_left, depth + 1);
+            }
+            return;
         }
     }
     items.sort_by_key(|item| item.first_drawn);

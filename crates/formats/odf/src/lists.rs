@@ -119,7 +119,7 @@ impl Lists {
     pub(crate) fn begin(&mut self, list: &Element<'_>, nested: bool, styles: &Styles) {
         let name = list.raw(b"style-name").unwrap_or_default();
         let style = styles.list(name);
-        if let Some(outer) = self.open.last().filter(|_| nested) {
+        if nested && let Some(outer) = self.open.last() {
             let level = (outer.level + 1).min(LEVELS - 1);
             return self.open.push(OpenList { style: style.or(outer.style.clone()), chain: outer.chain, level });
         }

@@ -191,9 +191,15 @@ impl<'a> Package<'a> {
             .filter_map(|(path, kind)| Some((path.strip_prefix(folder)?, kind)))
             .collect();
         documents.sort();
-        documents.into_iter().for_each(|(path, media_type)| list(if path.is_empty() { "/" } else { path }, media_type));
+        for (path, media_type) in documents {
+            list(if path.is_empty() { "/" } else { path }, media_type);
+        }
         self.archive.for_each(|entry| {
-            entry.name.strip_prefix(folder).filter(|_| !entry.is_folder()).into_iter().for_each(|name| list(name, ""));
+            if !entry.is_folder()
+                && let Some(name) = entry.name.strip_prefix(folder)
+            {
+                list(name, "");
+            }
             Ok(())
         })?;
         Ok(xml + "</m:manifest>")

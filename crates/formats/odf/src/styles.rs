@@ -265,7 +265,9 @@ impl Styles {
     }
 
     pub(crate) fn add_master(&mut self, name: &[u8], layout: Option<&[u8]>) {
-        if let Some(&size) = layout.and_then(|layout| self.layouts.get(layout)).filter(|_| self.bytes < MAX_BYTES) {
+        if self.bytes < MAX_BYTES
+            && let Some(&size) = layout.and_then(|layout| self.layouts.get(layout))
+        {
             self.bytes += 64 + name.len();
             self.masters.insert(name.into(), size);
         }

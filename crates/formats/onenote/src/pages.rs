@@ -114,7 +114,10 @@ impl Walk<'_> {
             return Err(Error::damaged("objects are nested in each other without end"));
         }
         let object = self.space.object(id)?;
-        let Some(source) = object.properties.filter(|_| self.seen.insert(id)) else { return Ok(()) };
+        let Some(source) = object.properties else { return Ok(()) };
+        if !self.seen.insert(id) {
+            return Ok(());
+        }
         if source.len() > MAX_PROPERTIES as u64 {
             return Err(Error::unsupported(format!("an object takes more than {} MiB", MAX_PROPERTIES >> 20)));
         }

@@ -40,7 +40,9 @@ pub(crate) fn lone_digit(reading: &mut Reading) {
     for alike in ["0Oo〇○。°", "1lI|"] {
         let probability = letter.options.iter().filter(|option| alike.contains(option.0)).map(|option| option.1).sum();
         let digit = letter.options.iter().find(|option| alike.starts_with(option.0) && option.1 >= LIKELY_RIVAL);
-        if let Some(&(digit, _)) = digit.filter(|_| alike.contains(letter.character())) {
+        if alike.contains(letter.character())
+            && let Some(&(digit, _)) = digit
+        {
             letter.options = vec![(digit, probability)];
         }
     }
@@ -75,7 +77,7 @@ fn spelling(letters: &[Letter]) -> Vec<char> {
             && part.iter().any(|letter| letter.character().is_alphabetic() && !is_wide(letter.character()));
         let rivals = [all_of_a_kind(part, char::is_alphabetic), all_of_a_kind(part, char::is_numeric)];
         let best = rivals.into_iter().flatten().max_by(|a, b| a.1.total_cmp(&b.1));
-        if let Some((mended, _)) = best.filter(|_| is_mixed) {
+        if is_mixed && let Some((mended, _)) = best {
             text[start..start + part.len()].copy_from_slice(&mended);
         }
         start += part.len();

@@ -218,7 +218,9 @@ impl Page {
             Some(span) if is_near && direction.dot(self.pen.direction) > 0.85 => {
                 let shift = end - self.pen.end;
                 span.place = Place { direction, start: span.place.start + shift, baseline, ..span.place };
-                self.glyphs.last_mut().into_iter().for_each(|last| last.start += shift);
+                if let Some(last) = self.glyphs.last_mut() {
+                    last.start += shift;
+                }
             }
             _ => self.close_span(),
         }
@@ -319,7 +321,9 @@ impl Page {
                 }
             }
         }
-        if let Some(span) = self.open.as_mut().filter(|_| class == Class::RightToLeft) {
+        if class == Class::RightToLeft
+            && let Some(span) = self.open.as_mut()
+        {
             span.has_right_to_left = true;
         }
         self.glyphs.push(Placed { start, at: self.text.len() as u32 });

@@ -155,12 +155,17 @@ impl Page {
 
     /// The figures whose words `sink` would count as text, with their positions.
     pub fn pictures_that_count(&mut self, sink: &Sink<'_>) -> Vec<(usize, Figure)> {
-        let Some(area) = self.area.filter(|_| !self.drawing.figures.is_empty()) else { return Vec::new() };
+        let Some(area) = self.area else { return Vec::new() };
+        if self.drawing.figures.is_empty() {
+            return Vec::new();
+        }
         self.close_span();
-        let pictured = self.text_layer_area();
+        if self.text_layer_area().is_some() {
+            return Vec::new();
+        }
         let text = || self.spans.iter().map(|span| (midline(span).centre(), span.text.len()));
         let counts = |(index, _): &(usize, &Figure)| sink.counts_picture(&self.drawing.picture(*index, area, text()));
-        let figures = self.drawing.figures.iter().enumerate().filter(|_| pictured.is_none());
+        let figures = self.drawing.figures.iter().enumerate();
         figures.filter(counts).map(|(index, figure)| (index, figure.clone())).collect()
     }
 
@@ -180,6 +185,10 @@ impl Page {
     /// How many bytes of the text so far cannot be seen.
     pub fn unseen_length(&mut self) -> usize {
         self.close_span();
+        self.unseen_in_spans()
+    }
+
+    fn unseen_in_spans(&self) -> usize {
         self.spans.iter().filter(|span| span.is_unseen()).map(|span| span.text.len()).sum()
     }
 
@@ -193,7 +202,7 @@ impl Page {
     /// with little other text.
     fn text_layer_area(&self) -> Option<Rect> {
         const LEAST_SHARE: f32 = 1.0 / 3.0;
-        let unseen: usize = self.spans.iter().filter(|span| span.is_unseen()).map(|span| span.text.len()).sum();
+        let unseen = self.unseen_in_spans();
         if unseen == 0 || 5 * unseen < 4 * self.text.len() || self.pictured_share() < LEAST_SHARE {
             return None;
         }

@@ -12,11 +12,13 @@ use crate::words::{self, Label};
 
 const MOST_LINES: usize = 3;
 const MOST_WORDS: usize = 22;
+const MOST_WORDS_OF_TITLE: usize = 32;
 /// Text this much larger than the body stands out by its size alone, and text this much is a title.
 const LARGER: f32 = 1.12;
 const MUCH_LARGER: f32 = 1.45;
-/// No heading is set smaller than this beside the body.
+/// No heading is set smaller than this beside the body, or if it is in capitals than this.
 const SMALLEST: f32 = 0.88;
+const SMALLEST_CAPITALS: f32 = 0.78;
 /// The headings that papers set in plain type, in lower case.
 const USUAL: [&str; 12] = [
     "abstract",
@@ -67,6 +69,45 @@ fn is_entry(page: &Analysis, line: &Piece) -> bool {
         || (line.text.len() > 20 && words::has_leader(words))
 }
 
+/// The text of a paragraph and its number of words, if it is short enough for a heading and reads like one.
+fn wording<'a>(page: &'a Analysis, item: &Item, is_title: bool) -> Option<(Cow<'a, str>, usize)> {
+    const FEWEST_LETTERS: usize = 3;
+    let lines = page.lines_of(item);
+    if lines.len() > MOST_LINES + usize::from(is_title) {
+        return None;
+    }
+    let count: usize = lines.iter().map(|line| words::count(page.text.of_piece(line))).sum();
+    if count > if is_title { MOST_WORDS_OF_TITLE } else { MOST_WORDS } {
+        return None;
+    }
+    let text: Cow<'_, str> = match lines {
+        [only] => page.text.of_piece(only).into(),
+        _ => lines.iter().map(|line| page.text.of_piece(line)).collect::<Vec<_>>().join(" ").into(),
+    };
+
+    let letters = letters_in(&text);
+    let title = words::section_number(&text).map_or(&*text, |(_, title)| title);
+    let lacks_words = (letters < FEWEST_LETTERS && !text.contains(words::is_unspaced))
+        || 2 * letters < title.chars().count()
+        || words::roman(text.trim_end_matches('.')).is_some();
+    if lacks_words || matches!(words::label(&text), Some((Label::Bullet | Label::Dash, _))) {
+        return None;
+    }
+    let is_formula_or_address =
+        lines[0].style.is_math || text.contains(['=', '@']) || (text.contains(':') && text.contains("://"));
+    if is_formula_or_address
+        || page.text.tag(&lines[0]).kind == TagKind::Contents
+        || lines.iter().any(|line| is_entry(page, line))
+    {
+        return None;
+    }
+    Some((text, count))
+}
+
+fn letters_in(text: &str) -> usize {
+    text.chars().filter(|character| character.is_alphabetic()).count()
+}
+
 fn prominence(page: &Analysis, index: usize, body: &Body, is_contents_page: bool) -> Option<Prominence> {
     /// No usual heading has more, with its number.
     const MOST_USUAL_WORDS: usize = 5;
@@ -74,48 +115,21 @@ fn prominence(page: &Analysis, index: usize, body: &Body, is_contents_page: bool
     let lines = page.lines_of(item);
     let first = lines.first()?;
     let ratio = first.size() / body.size;
-    if item.role != Role::Body
-        || lines.len() > MOST_LINES + usize::from(ratio >= MUCH_LARGER)
-        || first.is_loose
-        || ratio < SMALLEST - 0.1
-    {
+    if item.role != Role::Body || first.is_loose || ratio < SMALLEST_CAPITALS {
         return None;
     }
-    let count: usize = lines.iter().map(|line| words::count(page.text.of_piece(line))).sum();
-    if count > MOST_WORDS + if ratio >= MUCH_LARGER { 10 } else { 0 } {
-        return None;
-    }
-    let tag = page.text.tag(first);
-    let text: Cow<'_, str> = match lines {
-        [only] => page.text.of_piece(only).into(),
-        _ => lines.iter().map(|line| page.text.of_piece(line)).collect::<Vec<_>>().join(" ").into(),
-    };
-    let letters = text.chars().filter(|character| character.is_alphabetic()).count();
+    let (text, count) = wording(page, item, ratio >= MUCH_LARGER)?;
     let number = words::section_number(&text);
     let title = number.map_or(&*text, |(_, title)| title);
-    let is_bulleted = matches!(words::label(&text), Some((Label::Bullet | Label::Dash, _)));
-    if letters < 3 && !text.contains(words::is_unspaced)
-        || 2 * letters < title.chars().count()
-        || words::roman(text.trim_end_matches('.')).is_some()
-        || is_bulleted
-    {
-        return None;
-    }
-    if tag.kind == TagKind::Contents
-        || first.style.is_math
-        || text.contains(['=', '@'])
-        || (text.contains(':') && text.contains("://"))
-        || lines.iter().any(|line| is_entry(page, line))
-    {
-        return None;
-    }
 
+    // How it is set, and what rules it out however it is.
     let is_bold = lines.iter().all(|line| line.throughout.is_bold) && !body.style.is_bold;
     let is_italic = lines.iter().all(|line| line.throughout.is_italic);
     let is_coloured = lines
         .iter()
         .all(|line| page.text.spans[line.spans.clone()].iter().all(|span| span.style.colour != body.style.colour));
-    let is_capitals = letters >= 4 && !title.contains(char::is_lowercase) && title.contains(char::is_uppercase);
+    let is_capitals =
+        letters_in(&text) >= 4 && !title.contains(char::is_lowercase) && title.contains(char::is_uppercase);
     let is_sentence = text.ends_with(['.', ',', ';', '。']) && count > 4 || text.ends_with(',');
     let starts_low = title.starts_with(char::is_lowercase) && ratio < MUCH_LARGER;
     let is_usual =
@@ -131,6 +145,7 @@ fn prominence(page: &Analysis, index: usize, body: &Body, is_contents_page: bool
         return None;
     }
 
+    // The less its type stands out, the more else must speak for it.
     let is_short = lines.len() <= 2 && count <= 14;
     let stands_out = if is_usual {
         true

@@ -166,7 +166,9 @@ impl Walk<'_, '_, '_> {
 
     pub(super) fn end_shape(&mut self, sink: &mut Sink<'_>) -> Result<()> {
         let held = self.end_held(sink)?;
-        if let Some((_, members)) = self.page.open.last_mut().filter(|_| !held.spans.is_empty()) {
+        if !held.spans.is_empty()
+            && let Some((_, members)) = self.page.open.last_mut()
+        {
             members.push(held);
         }
         Ok(())

@@ -79,7 +79,9 @@ impl Walk<'_, '_, '_> {
     /// `svg:title` or `svg:desc`: what stands for a picture, a shape or a table where that cannot be seen.
     pub(super) fn description(&mut self, xml: &mut Reader<'_>, sink: &mut Sink<'_>) -> Result<()> {
         let text = xml.element_text()?.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
-        if let Some(frame) = self.frames.last_mut().filter(|_| !text.is_empty()) {
+        if !text.is_empty()
+            && let Some(frame) = self.frames.last_mut()
+        {
             frame.picture.description = text[..text.floor_char_boundary(MAX_DESCRIPTION)].into();
         }
         self.describe(&text, sink)

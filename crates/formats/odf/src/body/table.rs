@@ -240,7 +240,7 @@ impl Walk<'_, '_, '_> {
         let echo = self.output.end_echo();
         let copies = self.tables.allow(count - 1, runs_in(&echo, &span), sink);
         self.repeat(&echo, &span, Cell { column: at.column.saturating_add(1), ..at }, copies, sink)?;
-        if let Some(table) = self.tables.open.last_mut().filter(|_| is_row_repeated) {
+        if is_row_repeated && let Some(table) = self.tables.open.last_mut() {
             if echo.has_content(span.clone()) {
                 table.cells.push((at.column, copies + 1, span));
             }

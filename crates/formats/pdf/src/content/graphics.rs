@@ -123,7 +123,9 @@ impl<'a> Interpreter<'a> {
         path.clear();
         if is_filled {
             self.paint.has_ink |= self.state.fill != Fill::White;
-            if let Some(rectangle) = rectangle.filter(|_| self.state.fill != Fill::Pattern) {
+            if self.state.fill != Fill::Pattern
+                && let Some(rectangle) = rectangle
+            {
                 self.cover(rectangle);
             }
         }

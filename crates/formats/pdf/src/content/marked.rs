@@ -103,7 +103,9 @@ impl Interpreter<'_> {
             if let Some(language) = properties.get("Lang").string() {
                 mark.locale = self.structure.locale(&language);
             }
-            if let Some(text) = properties.get("ActualText").text().filter(|_| !self.marked.is_replacing()) {
+            if !self.marked.is_replacing()
+                && let Some(text) = properties.get("ActualText").text()
+            {
                 self.marked.replacement = Some((self.marked.open.len() + 1, Some(text)));
             }
         }

@@ -287,7 +287,11 @@ impl<'a> Interpreter<'a> {
             b"q" if self.saved.len() < MAX_SAVED_STATES => self.saved.push(self.state.clone()),
             b"q" => self.unsaved += 1,
             b"Q" if self.unsaved > 0 => self.unsaved -= 1,
-            b"Q" if self.saved.len() > self.floor => self.saved.pop().into_iter().for_each(|state| self.state = state),
+            b"Q" if self.saved.len() > self.floor => {
+                if let Some(state) = self.saved.pop() {
+                    self.state = state;
+                }
+            }
             b"cm" => self.state.matrix = operation.numbers().map_or(Matrix::IDENTITY, Matrix).then(self.state.matrix),
             b"gs" => self.set_parameters(&operation.name()),
             b"Do" => return self.external(&operation.name(), sink),

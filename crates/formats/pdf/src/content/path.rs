@@ -172,7 +172,9 @@ impl Path {
             for &(from, to) in self.lines.iter().filter(|(from, to)| Rect::between(*from, *to).meets(clip)) {
                 page.line(from, to);
             }
-            self.curved.into_iter().for_each(|rect| page.curve(rect));
+            if let Some(rect) = self.curved {
+                page.curve(rect);
+            }
         } else if let Some(rect) = outline().filter(|rect| rect.meets(clip)) {
             /// In points: a thinner shape is a rule, whatever its ends look like.
             const THIN: f32 = 2.0;

@@ -250,7 +250,9 @@ impl Element {
         let Some(children) = self.children.take() else { return };
         let position = children.binary_search_by_key(&id, |child| child.0).map_or(0, |index| children[index].1);
         self.rank_bits += usize::BITS - children.len().saturating_sub(1).leading_zeros();
-        if let Some(shift) = u128::BITS.checked_sub(self.rank_bits).filter(|_| position > 0) {
+        if position > 0
+            && let Some(shift) = u128::BITS.checked_sub(self.rank_bits)
+        {
             self.tag.rank |= u128::from(position) << shift;
         }
     }

@@ -65,7 +65,6 @@ impl<'a> Composite<'a> {
             (read_widths(&descendant.get("W"), 1), descendant.get("DW").number().unwrap_or(1000.0))
         };
         let is_unicode = name.starts_with(b"Uni") && cmap.is_some();
-        let (collection, program) = Default::default();
         Self {
             descendant,
             cmap,
@@ -76,8 +75,8 @@ impl<'a> Composite<'a> {
             is_vertical,
             widths: Widths::new(widths),
             default_width,
-            collection,
-            program,
+            collection: Default::default(),
+            program: Default::default(),
         }
     }
 

@@ -52,8 +52,17 @@ impl<'a> Font<'a> {
         };
         let style = style::read(&dict, if let Kind::Simple(simple) = &kind { simple.widths() } else { &[] });
         let low = [const { Cell::new(Glyph::UNSEEN) }; 256];
-        let (high, long_texts) = Default::default();
-        Self { dict, kind, to_unicode: OnceCell::new(), low, high, long_texts, scale, is_vertical, style }
+        Self {
+            dict,
+            kind,
+            to_unicode: OnceCell::new(),
+            low,
+            high: Default::default(),
+            long_texts: Default::default(),
+            scale,
+            is_vertical,
+            style,
+        }
     }
 
     /// Whether the font is not in the file, so that its encoding is a guess.

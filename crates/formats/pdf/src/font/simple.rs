@@ -151,7 +151,9 @@ impl<'a> Mapping<'a> {
         }
         if is_dingbats {
             return Metrics::of(&self.name).built_in(code);
-        } else if let Some(symbol) = super::program::symbol(&self.name, code).filter(|_| !font.is_renumbered()) {
+        } else if !font.is_renumbered()
+            && let Some(symbol) = super::program::symbol(&self.name, code)
+        {
             return Some(symbol);
         }
         let is_symbolic = self.descriptor.get("Flags").int().is_some_and(|flags| flags & SYMBOLIC != 0);

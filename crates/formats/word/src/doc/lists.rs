@@ -121,16 +121,20 @@ impl OldCounters {
         definitions: &Definitions,
         charset: Charset,
     ) -> Option<(String, u8)> {
-        let Some((kind @ 1..=11, description)) = numbering.kind.zip(numbering.description) else {
-            // Kind 12 is a paragraph without a number in the middle of a list.
-            if numbering.kind != Some(12) {
+        /// The kinds before this are the levels of an outline, and a plain numbered list.
+        const BULLETED: u8 = 11;
+        /// A paragraph without a number in the middle of a list.
+        const SKIPPED: u8 = 12;
+        const NO_NUMBER: u8 = 255;
+        let Some((kind @ 1..=BULLETED, description)) = numbering.kind.zip(numbering.description) else {
+            if numbering.kind != Some(SKIPPED) {
                 self.0.end(LEVELS);
             }
             return None;
         };
         let [before, after] = description.ends.map(|end| usize::from(end).min(description.text.len()));
-        let Some(numeral) = numeral_of_code(description.format).filter(|_| kind != 11 && description.format != 255)
-        else {
+        let is_numbered = kind != BULLETED && description.format != NO_NUMBER;
+        let (true, Some(numeral)) = (is_numbered, numeral_of_code(description.format)) else {
             let font = definitions.font(description.font).symbol;
             return Some((
                 if font.is_none() { '•' } else { bullet_character(description.text[0].into(), font) }.into(),

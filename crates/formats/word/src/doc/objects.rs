@@ -86,7 +86,9 @@ impl<'a> Drawings<'a> {
         let keys = this.picture_offsets()?;
         for_each_shape(source, |id, properties| {
             this.has_text |= properties.has_text();
-            if let Some(number) = properties.picture().filter(|_| this.pictures.len() < MAX_FLOATING_PICTURES) {
+            if this.pictures.len() < MAX_FLOATING_PICTURES
+                && let Some(number) = properties.picture()
+            {
                 let key = keys.get(number as usize - 1).map(|offset| format!("t{offset}")).unwrap_or_default();
                 let mut description = properties.description();
                 description.truncate(description.floor_char_boundary(1000));

@@ -311,7 +311,9 @@ impl Walker<'_> {
         paragraph.old_numbering = paragraph.old_numbering.over(numbering);
         (self.paragraph, self.base, self.mark) =
             (paragraph, Run { format: style.run, font, ..Run::default() }, Visibility::Shown);
-        if let Some(piece) = mark.filter(|_| paragraph.format.list.is_some()) {
+        if paragraph.format.list.is_some()
+            && let Some(piece) = mark
+        {
             let mut run = self.base;
             self.apply_run(piece, self.paragraph_end - 1, &mut run)?;
             self.mark = run.format.visibility(run.deleted);

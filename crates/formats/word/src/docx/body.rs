@@ -341,7 +341,9 @@ impl Body<'_, '_, '_> {
     fn start_paragraph(&mut self, properties: ParagraphProperties) -> Result<()> {
         let style = self.definitions.paragraph_style(properties.style);
         let mut format = properties.format.over(style.paragraph);
-        if let Some(part) = self.part.filter(|_| format.list.is_some_and(|list| list != 0)) {
+        if format.list.is_some_and(|list| list != 0)
+            && let Some(part) = self.part
+        {
             self.definitions.load_lists(part, self.flow.sink())?;
             let tied = properties.style.and_then(|style| self.definitions.style_levels.get(&style));
             format.level = format.level.or(tied.copied());

@@ -160,7 +160,9 @@ impl Grid {
     }
 
     fn enter_cell(&mut self, shape: Option<&RowShape>, sink: &mut Sink<'_>) {
-        if let Some(shape) = shape.filter(|_| self.at.column == 0) {
+        if self.at.column == 0
+            && let Some(shape) = shape
+        {
             self.free_column = self.edges.partition_point(|&edge| edge <= shape.left.saturating_add(TOLERANCE)) as u32;
             sink.set_header_cell(shape.is_header);
         }

@@ -55,17 +55,16 @@ pub(super) struct Lexer<'a> {
 impl<'a> Lexer<'a> {
     pub(super) fn new(source: Source<'a>, context: &'a Context<'a>) -> Self {
         let encoding = Encoding { charset: Charset::WINDOWS_1252, is_symbolic: false, fallback_length: 1 };
-        let (window, word, bytes, text) = Default::default();
         Self {
             source,
             context,
-            window,
+            window: Default::default(),
             start: 0,
             at: 0,
-            word,
-            bytes,
+            word: Default::default(),
+            bytes: Default::default(),
             high_surrogate: None,
-            text,
+            text: Default::default(),
             encoding,
             has_cut_value: false,
         }

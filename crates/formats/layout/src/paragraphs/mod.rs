@@ -1,11 +1,14 @@
 //! The pieces that no table has taken, into lines, stacks of lines, and paragraphs.
 
+mod stack;
+
 use std::ops::Range;
 
-use crate::geometry::Rect;
+use self::stack::Stack;
+pub(crate) use self::stack::is_full;
 use crate::pieces::{self, Piece, Text};
-use crate::rules::{Rules, between};
-use crate::words::{self, Label};
+use crate::rules::Rules;
+use crate::words;
 
 /// How many pieces back the line above one is looked for.
 const REACH: usize = 48;
@@ -13,8 +16,6 @@ const REACH: usize = 48;
 const WIDEST_STEP: f32 = 2.6;
 /// Sizes that differ by less than this share are the same.
 const SAME_SIZE: f32 = 0.08;
-/// A first line starts at least this far in.
-const INDENT: f32 = 0.6;
 /// A line of a column of prose is at least this many ems wide, and has this many words. Most cells have less.
 const PROSE_WIDTH: f32 = 11.0;
 const PROSE_WORDS: usize = 4;
@@ -267,171 +268,4 @@ fn usual_step(lines: &[Piece], above: &[Option<usize>]) -> f32 {
         0..3 => DEFAULT,
         count => *steps.select_nth_unstable_by(count / 3, f32::total_cmp).1,
     }
-}
-
-/// Lines that stand right beneath each other.
-struct Stack<'a> {
-    text: &'a Text,
-    rules: &'a Rules,
-    lines: &'a [Piece],
-    /// Where they start in the page's list.
-    start: usize,
-    usual: f32,
-}
-
-impl Stack<'_> {
-    fn split(&self, paragraphs: &mut Vec<Paragraph>) {
-        let mut first = 0;
-        for index in 1..=self.lines.len() {
-            if index == self.lines.len() || self.starts_paragraph(index, first) {
-                paragraphs.push(Paragraph {
-                    lines: self.start + first..self.start + index,
-                    margins: self.margins(first..index),
-                });
-                first = index;
-            }
-        }
-    }
-
-    /// The edges of the lines in and near `range`.
-    fn margins(&self, range: Range<usize>) -> (f32, f32) {
-        const NEAR: usize = 3;
-        let near = &self.lines[range.start.saturating_sub(NEAR)..self.lines.len().min(range.end + NEAR)];
-        let rect = near.iter().map(|line| line.rect).reduce(Rect::union).unwrap_or(Rect::UNIT);
-        (rect.left, rect.right)
-    }
-
-    fn step(&self, index: usize) -> f32 {
-        let (before, line) = (&self.lines[index - 1], &self.lines[index]);
-        (line.place.baseline - before.place.baseline) / line.size().min(before.size())
-    }
-
-    /// Whether the line at `index` starts a paragraph, the last one having started at `first`.
-    fn starts_paragraph(&self, index: usize, first: usize) -> bool {
-        /// A step this much wider than its neighbours parts paragraphs.
-        const WIDER: f32 = 1.18;
-        let (before, line) = (&self.lines[index - 1], &self.lines[index]);
-        let (last_words, words) = (self.text.of_piece(before), self.text.of_piece(line));
-        let (last_tag, tag) = (self.text.tag(before), self.text.tag(line));
-        let goes_on = words.starts_with(char::is_lowercase) && !words::ends_sentence(last_words);
-        // Some writers tag each line as a paragraph, and others all of a page as one.
-        if last_tag.block != tag.block
-            && !(goes_on
-                && last_tag.kind == tag.kind
-                && last_tag.list == tag.list
-                && before.throughout.is_monospaced == line.throughout.is_monospaced
-                && self.step(index) < WIDER * self.usual)
-        {
-            return true;
-        }
-        // A sentence may go on in smaller type, as in small capitals.
-        let is_nearly_same_size = before.size().min(line.size()) > 0.8 * before.size().max(line.size());
-        if !(is_same_size(before.size(), line.size()) || goes_on && is_nearly_same_size) {
-            return true;
-        }
-        let step = self.step(index);
-        let is_tagged_heading = tag.block != 0 && matches!(tag.kind, crate::TagKind::Heading(_));
-        if is_tagged_heading {
-            return false;
-        }
-        let own = if index - first >= 2 {
-            self.step(index - 1)
-        } else {
-            self.usual.max(1.2).min(
-                self.lines
-                    .get(index + 1)
-                    .filter(|next| is_same_size(next.size(), line.size()))
-                    .map_or(f32::MAX, |_| self.step(index + 1).max(1.0)),
-            )
-        };
-        let margins = self.margins(index - 1..index + 1);
-        let is_full = is_full(before, words, line, margins);
-        if step > WIDER * own + 0.02 && !(goes_on && is_full && step < 1.5 * own.max(self.usual)) {
-            return true;
-        }
-        if before.throughout.is_monospaced && line.throughout.is_monospaced {
-            return false;
-        }
-        let is_ruled =
-            between(&self.rules.across, before.rect.bottom + 0.1 * line.size(), line.rect.top + 0.1 * line.size())
-                .iter()
-                .any(|rule| {
-                    rule.from < line.rect.left + line.size()
-                        && rule.to > line.rect.right.max(before.rect.right) + line.size()
-                });
-        if is_ruled && !goes_on {
-            return true;
-        }
-        if let Some((label, _)) = words::label(words) {
-            let is_in_list = words::label(self.text.of_piece(&self.lines[first])).is_some()
-                && line.rect.left < self.lines[first].rect.left + 3.0 * line.size();
-            let hangs =
-                self.lines.get(index + 1).is_some_and(|next| next.rect.left > line.rect.left + INDENT * line.size());
-            let is_outdented = line.rect.left < before.rect.left - INDENT * line.size();
-            if label == Label::Bullet
-                || !is_full
-                || hangs
-                || is_outdented
-                || last_words.ends_with([':', ';'])
-                || (is_in_list && (index - first == 1 || words::ends_sentence(last_words)))
-            {
-                return true;
-            }
-        }
-        let changes_style = before.throughout.is_bold != line.throughout.is_bold
-            && before.style.is_bold != line.style.is_bold
-            || before.style.colour != line.style.colour && !is_full
-            || before.throughout.is_italic && !line.style.is_italic && !is_full
-            || before.throughout.is_monospaced != line.throughout.is_monospaced && !is_full;
-        if changes_style && !(goes_on && is_full) {
-            return true;
-        }
-        if goes_on {
-            return false;
-        }
-        if words::starts_caption(words) && (!is_full || words::ends_sentence(last_words))
-            || words::has_leader(last_words)
-            || before.has_wide_gap && line.has_wide_gap && words::label(last_words).is_none() && !is_full
-        {
-            return true;
-        }
-        let indent = (line.rect.left - before.rect.left) / line.size();
-        let is_centred =
-            (line.rect.centre().x - before.rect.centre().x).abs() < 0.5 * line.size() && indent.abs() > INDENT;
-        if is_centred {
-            return words::ends_sentence(last_words) && !last_words.ends_with(':') && !is_full;
-        }
-        let hangs_from_label = index - first == 1 && words::label(last_words).is_some();
-        let ends = words::ends_sentence(last_words);
-        if indent > INDENT {
-            // The second line of a reference hangs.
-            let returns =
-                self.lines.get(index + 1).is_none_or(|next| next.rect.left < line.rect.left - INDENT * line.size());
-            return !(hangs_from_label && is_full) && (!is_full || (ends && (index - first > 1 || returns)));
-        }
-        if indent < -INDENT && index - first > 1 {
-            return ends || !is_full;
-        }
-        // A short line that stands before full ones is a title, and one after full ones ends their paragraph.
-        !is_full
-            && (ends
-                || (index - first > 1 && self::is_full(&self.lines[index - 2], last_words, before, margins))
-                || (index - first == 1
-                    && line.rect.right > margins.1 - 3.0 * line.size()
-                    && line.width() > 2.0 * PROSE_WIDTH))
-    }
-}
-
-/// Whether `line` ended only for want of room: the first of the `next` line's `words` would not have fitted.
-pub(crate) fn is_full(line: &Piece, words: &str, next: &Piece, margins: (f32, f32)) -> bool {
-    /// Justified lines may end this far short of each other.
-    const SLACK: f32 = 1.0;
-    let length = words.find(|next: char| next == ' ' || words::is_unspaced(next)).unwrap_or(words.len()).max(1);
-    let word = (next.place.end - next.place.start) * length as f32 / words.len().max(1) as f32;
-    let room = if line.has_right_to_left {
-        line.place.start - margins.0.max(line.place.start - 1e4)
-    } else {
-        margins.1 - line.place.end
-    };
-    room < 1.15 * word + SLACK * line.size()
 }
