@@ -8,6 +8,8 @@ use crate::words::{self, Label};
 
 /// No table has more columns. Beyond that, pieces join their nearest.
 const MOST_COLUMNS: usize = 200;
+/// A wider gap than a word space.
+const CELL_GAP: f32 = 0.5;
 
 /// One column.
 #[derive(Clone, Copy)]
@@ -83,6 +85,30 @@ pub(super) fn cut_into_cells(pieces: &[Piece], text: &mut Text, rules: &Rules) -
     };
     let runs: Vec<_> = cut.chunk_by(goes_on).collect();
     runs.into_iter().map(|run| text.join(run)).collect()
+}
+
+/// Where the first of some lines parts into cells, if it is the bold header of a form that has only its first column
+/// filled in. No figures beneath show such columns, so the cells may stand closer than pieces do.
+pub(super) fn gaps_in_header_of_form(lines: &[Piece], text: &Text) -> Vec<(usize, f32, f32)> {
+    let [header, stubs @ ..] = lines else { return Vec::new() };
+    if !header.throughout.is_bold || stubs.is_empty() {
+        return Vec::new();
+    }
+    let mut gaps = text.spaces(header);
+    gaps.retain(|&(_, end, start)| start - end > CELL_GAP * header.size());
+    if gaps.first().is_some_and(|&(_, _, start)| stubs.iter().any(|stub| stub.rect.right > start)) {
+        gaps.clear();
+    }
+    gaps
+}
+
+/// Cuts such a header into its cells, which go last.
+pub(super) fn cut_header_of_form(pieces: &mut Vec<Piece>, text: &mut Text) {
+    let gaps = gaps_in_header_of_form(pieces, text);
+    if !gaps.is_empty() {
+        let header = pieces.remove(0);
+        text.cut(&header, &gaps, pieces);
+    }
 }
 
 /// The columns of the pieces in `rect`, from the left.
@@ -210,8 +236,6 @@ fn shared_rows(a: &Filled, b: &Filled) -> usize {
 
 /// Cuts the pieces that reach over two columns only because their cells stand close.
 pub(super) fn cut_at_columns(pieces: &[Piece], columns: &[Column], text: &mut Text) -> Vec<Piece> {
-    /// A wider gap than a word space.
-    const CELL_GAP: f32 = 0.5;
     let mut cut = Vec::with_capacity(pieces.len());
     for piece in pieces {
         let (first, last) = range_of(piece.rect, piece.size(), columns);

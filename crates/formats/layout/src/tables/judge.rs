@@ -5,6 +5,9 @@ use crate::pieces::Text;
 use crate::rules::Rules;
 use crate::words;
 
+/// Without rules or figures, some cell of a table's first row has no more.
+const MOST_WORDS_OF_HEADER: usize = 3;
+
 pub(super) fn is_table(table: &Table, evidence: Evidence, text: &Text, rules: &Rules) -> bool {
     let cells = &table.cells;
     let rows: Vec<&[TableCell]> = cells.chunk_by(|a, b| a.first.row == b.first.row).collect();
@@ -35,7 +38,12 @@ pub(super) fn is_table(table: &Table, evidence: Evidence, text: &Text, rules: &R
         && figures < full_rows;
     let is_code = cells.iter().all(|cell| cell.lines[0].throughout.is_monospaced) && !has_figures;
     // A form to be filled in has a header over empty cells.
-    if evidence == Evidence::Bounds && full_rows == 1 && rows.len() > 3 && rows[0].len() > 1 && rows[0][0].is_header {
+    if evidence == Evidence::Bounds
+        && full_rows == 1
+        && rows.len() > 3
+        && rows[0].len() > 1
+        && (rows[0][0].is_header || rows[0][0].lines[0].throughout.is_bold)
+    {
         return cells.iter().all(|cell| words::count(words_of(cell)) <= 8);
     }
     if full_rows < 2 || is_formula || is_code || is_contents(&rows, columns.len(), text) {
@@ -60,7 +68,12 @@ pub(super) fn is_table(table: &Table, evidence: Evidence, text: &Text, rules: &R
         _ => 2,
     };
     let bulleted = count(&|cell| words_of(cell).starts_with(words::is_bullet));
+    // Titles over charts that stand side by side start with a line of text each, where a header has a few words.
+    let is_titles = !has_figures
+        && rows[0].len() > 1
+        && rows[0].iter().all(|cell| words::count(words_of(cell)) > MOST_WORDS_OF_HEADER);
     full_rows >= least_rows
+        && !is_titles
         && fill > 0.6
         && is_aligned(table)
         && 2 * bulleted < cells.len()

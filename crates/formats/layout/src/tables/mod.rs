@@ -6,6 +6,7 @@ mod columns;
 mod judge;
 mod rows;
 mod ruled;
+mod single;
 mod tagged;
 
 use sieva_core::Cell;
@@ -75,11 +76,15 @@ enum Evidence {
 pub(crate) fn find(text: &mut Text, pieces: &mut Vec<Piece>, rules: &Rules) -> Vec<Table> {
     let mut tables = tagged::find(text, pieces);
     if rules.across.len() >= 2 {
-        for rect in ruled::grids(rules) {
+        let (grids, boxes) = ruled::grids(rules);
+        for rect in grids {
             tables.extend(take(rect, Evidence::Grid, text, pieces, rules));
         }
         for rect in ruled::bounded(text, pieces, rules) {
             tables.extend(take(rect, Evidence::Bounds, text, pieces, rules));
+        }
+        for rect in boxes {
+            tables.extend(single::take(rect, pieces, rules));
         }
     }
     for rect in aligned::find(text, pieces) {
@@ -93,16 +98,14 @@ pub(crate) fn find(text: &mut Text, pieces: &mut Vec<Piece>, rules: &Rules) -> V
 /// Takes the pieces in `rect` as a table, if they make one.
 fn take(rect: Rect, evidence: Evidence, text: &mut Text, pieces: &mut Vec<Piece>, rules: &Rules) -> Option<Table> {
     const FEWEST_CELLS: usize = 3;
-    let is_inside = |piece: &Piece| rect.contains(piece.rect.centre());
-    // The rows are in order, so only a stretch of the page need be looked at.
-    let start = pieces.partition_point(|piece| piece.rect.bottom < rect.top - piece.size());
-    let near =
-        pieces[start..].iter().take_while(|piece| piece.is_loose || piece.rect.top <= rect.bottom + 4.0 * piece.size());
-    let inside: Vec<_> = near.filter(|piece| is_inside(piece)).cloned().collect();
+    let inside = pieces_in(rect, pieces);
     if inside.len() < FEWEST_CELLS {
         return None;
     }
     let mut own = columns::cut_into_cells(&inside, text, rules);
+    if evidence == Evidence::Bounds {
+        columns::cut_header_of_form(&mut own, text);
+    }
     sort_into_rows(&mut own);
     let columns = columns::find(&own, rect, evidence, text, rules);
     if columns.len() < 2 {
@@ -115,7 +118,21 @@ fn take(rect: Rect, evidence: Evidence, text: &mut Text, pieces: &mut Vec<Piece>
     if !judge::is_table(&table, evidence, text, rules) {
         return None;
     }
-    let mut taken = inside.iter().map(|piece| piece.spans.start).peekable();
-    pieces.retain(|piece| taken.next_if_eq(&piece.spans.start).is_none());
+    remove(&inside, pieces);
     Some(table)
+}
+
+fn pieces_in(rect: Rect, pieces: &[Piece]) -> Vec<Piece> {
+    let is_inside = |piece: &Piece| rect.contains(piece.rect.centre());
+    // The rows are in order, so only a stretch of the page need be looked at.
+    let start = pieces.partition_point(|piece| piece.rect.bottom < rect.top - piece.size());
+    let near =
+        pieces[start..].iter().take_while(|piece| piece.is_loose || piece.rect.top <= rect.bottom + 4.0 * piece.size());
+    near.filter(|piece| is_inside(piece)).cloned().collect()
+}
+
+/// Takes some of the page's pieces, which are in its order, out of it.
+fn remove(taken: &[Piece], pieces: &mut Vec<Piece>) {
+    let mut taken = taken.iter().map(|piece| piece.spans.start).peekable();
+    pieces.retain(|piece| taken.next_if_eq(&piece.spans.start).is_none());
 }

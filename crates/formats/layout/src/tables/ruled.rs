@@ -1,5 +1,6 @@
 //! Where rules mark out a table: as a grid, or as lines above, within and below it.
 
+use super::columns;
 use crate::geometry::Rect;
 use crate::pieces::{self, Piece, Text};
 use crate::rules::{Rule, Rules, SNAP, between};
@@ -10,15 +11,16 @@ const MOST_CROSSINGS: usize = 400_000;
 /// No more areas than this are tried on one page.
 const MOST_AREAS: usize = 200;
 
-/// The boxes of the sets of rules that touch each other and part at least two columns, the smallest first.
-pub(super) fn grids(rules: &Rules) -> Vec<Rect> {
+/// The boxes of the sets of rules that touch each other: those that part at least two columns, the smallest first, and
+/// those that only have two sides.
+pub(super) fn grids(rules: &Rules) -> (Vec<Rect>, Vec<Rect>) {
     let (across, down) = (&rules.across, &rules.down);
     let mut leaders: Vec<usize> = (0..across.len() + down.len()).collect();
     let mut budget = MOST_CROSSINGS;
     for (index, vertical) in down.iter().enumerate() {
         let first = across.partition_point(|rule| rule.at < vertical.from - SNAP);
         for (offset, horizontal) in between(across, vertical.from - SNAP, vertical.to + SNAP).iter().enumerate() {
-            let Some(left) = budget.checked_sub(1) else { return Vec::new() };
+            let Some(left) = budget.checked_sub(1) else { return Default::default() };
             budget = left;
             if horizontal.reaches(vertical.at) {
                 let (a, b) = (leader(&mut leaders, first + offset), leader(&mut leaders, across.len() + index));
@@ -36,6 +38,7 @@ pub(super) fn grids(rules: &Rules) -> Vec<Rect> {
     let mut members: Vec<_> = (0..leaders.len()).map(|index| (leader(&mut leaders, index), index)).collect();
     members.sort_unstable();
     let mut grids = Vec::new();
+    let mut boxes = Vec::new();
     for set in members.chunk_by(|a, b| a.0 == b.0).filter(|set| set.len() >= 3) {
         let Some(rect) = set.iter().map(|&(_, index)| rect_of(index)).reduce(Rect::union) else { continue };
         let is_inner = |&(_, index): &(usize, usize)| {
@@ -44,12 +47,14 @@ pub(super) fn grids(rules: &Rules) -> Vec<Rect> {
         };
         if set.iter().any(is_inner) {
             grids.push(rect);
+        } else if boxes.len() < MOST_AREAS && set.iter().filter(|&&(_, index)| index >= across.len()).count() == 2 {
+            boxes.push(rect);
         }
     }
     grids.sort_by(|a, b| a.area().total_cmp(&b.area()));
     join_stacked(&mut grids);
     grids.truncate(MOST_AREAS);
-    grids
+    (grids, boxes)
 }
 
 /// Makes one grid of those that stand right above each other, as the shaded rows of a striped table do.
@@ -182,6 +187,7 @@ fn band(rect: Rect, text: &Text, pieces: &[Piece]) -> Band {
         _ if several == 0 && single <= 2 && prose == 0 => Band::Label,
         // The first column of a form that is yet to be filled in.
         _ if several == 0 && inside.iter().all(|piece| piece.rect.right < rect.centre().x) => Band::Stub,
+        _ if several == 0 && !columns::gaps_in_header_of_form(&inside, text).is_empty() => Band::Cells,
         _ => Band::Other,
     }
 }

@@ -8,7 +8,15 @@ use crate::page::is_right_to_left;
 pub(super) fn runs_from_right(line: &str, page: &str) -> bool {
     /// The bytes of a page that tell its direction.
     const SAMPLE: usize = 4096;
-    let could_start_left = line.starts_with(|first: char| first.is_alphabetic() && !is_right_to_left(first));
+    let is_left_to_right = |letter: char| letter.is_alphabetic() && !is_right_to_left(letter);
+    let could_start_left = line.starts_with(is_left_to_right);
+    // Whichever end is its start, its first letter runs from the left (UAX 9, P2), and so do most others.
+    if could_start_left
+        && line.ends_with(is_left_to_right)
+        && line.matches(is_left_to_right).count() > line.matches(is_right_to_left).count()
+    {
+        return false;
+    }
     is_mostly_right_to_left(line)
         && (!could_start_left || is_mostly_right_to_left(&page[..page.floor_char_boundary(SAMPLE)]))
 }

@@ -69,6 +69,22 @@ fn a_footnote_is_tied_to_its_mark_which_plain_text_raises() {
 }
 
 #[test]
+fn numbered_notes_under_a_rule_follow_both_columns_though_no_mark_is_raised() {
+    let left = lines(40, 600, &[PROSE, PROSE, PROSE]);
+    let right = lines(320, 600, &[PROSE, PROSE, "to the end.25"]);
+    let note = vec![crate::line([40, 660, 100, 660]), styled(40, 675, 8, Style::default(), "25 Before the tax.")];
+    let text = read(vec![[left, note, right].concat()]).text;
+    assert!(text.trim_end().ends_with("to the end.25\n\n25 Before the tax."), "{text}");
+}
+
+#[test]
+fn a_latin_line_around_a_hebrew_word_is_read_from_the_left_on_a_hebrew_page() {
+    let latin = vec![at(50, 150, "The"), at(70, 150, "אבגדה"), at(100, 150, "fox")];
+    let text = read(vec![[vec![at(50, 100, "אבגדה וזחטי כלמנס עפצקר")], latin].concat()]).text;
+    assert!(text.contains("The אבגדה fox"), "{text}");
+}
+
+#[test]
 fn code_keeps_its_indentation() {
     let code = vec![styled(50, 150, 10, MONO, "if late:"), styled(70, 162, 10, MONO, "wait()")];
     assert_eq!(

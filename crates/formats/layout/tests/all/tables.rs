@@ -1,4 +1,4 @@
-use crate::{Mark, PROSE, at, line, lines, outline, read, rows};
+use crate::{BOLD, Mark, PROSE, at, line, lines, outline, read, rows, styled};
 
 /// Lines across at `ys` and down at `xs`.
 fn grid(xs: &[i32], ys: &[i32]) -> Vec<Mark> {
@@ -53,6 +53,24 @@ fn a_ruled_band_of_several_records_is_several_rows() {
 }
 
 #[test]
+fn a_box_that_rules_part_into_rows_is_a_table_of_one_column() {
+    let text = rows(&[55], 113, 20, &["Ports", "Leith", "Wick", "Oban"]);
+    let table = outline(&[grid(&[50, 250], &[100, 120, 140, 160, 180]), text.clone()]);
+    assert_eq!(table, "table[|A1!:Ports|A2:Leith|A3:Wick|A4:Oban]");
+    assert!(!outline(&[grid(&[50, 250], &[100, 120, 180]), text]).contains("table["));
+}
+
+#[test]
+fn the_header_of_an_empty_form_has_cells_though_they_stand_close() {
+    let header = vec![styled(55, 113, 10, BOLD, "Port of call"), styled(122, 113, 10, BOLD, "Height at noon")];
+    let rules = vec![line([50, 100, 250, 100]), line([50, 170, 250, 170])];
+    assert_eq!(
+        outline(&[rules, header, rows(&[55], 129, 16, &["Leith", "Wick", "Oban"])]),
+        "table[|A1!:Port of call|B1!:Height at noon|A2:Leith|A3:Wick|A4:Oban]"
+    );
+}
+
+#[test]
 fn contents_forms_frames_and_charts_are_no_tables() {
     let contents = rows(&[50, 400], 100, 14, &["Arrival|3", "Mooring|7", "Dues|12", "Leaving|20"]);
     let form = rows(&[50, 200], 100, 14, &["Name:|Ida", "Town:|Norwick", "Boat:|Tern", "Berth:|North"]);
@@ -67,7 +85,12 @@ fn contents_forms_frames_and_charts_are_no_tables() {
         lines(60, 104, &["40", "", "30", "", "20"]),
     ]
     .concat();
-    for page in [contents, form.clone(), frame, chart] {
+    let titles = [
+        "Landings at the North|Landings at the South|Dues of all Ports",
+        "Quay|Quay|Together",
+        "By weight|By value|By year",
+    ];
+    for page in [contents, form.clone(), frame, chart, rows(&[50, 220, 390], 100, 14, &titles)] {
         let outline = outline(&[page]);
         assert!(!outline.contains("table["), "{outline}");
     }
