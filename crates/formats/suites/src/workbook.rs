@@ -38,9 +38,10 @@ impl<'a> Workbook<'a> {
         self.keep(text).map(|range| self.asides.push((sheet, cell, block, range)))
     }
 
-    /// Keeps a [header or footer](margin), in which `|` parts the left, the middle and the right.
+    /// Keeps a [header or footer](margin), in which `|` parts the left, the middle and the right. `@` and `#`
+    /// stand for the date and the page's number.
     pub(crate) fn margin(&mut self, sheet: u16, block: Block, text: &str) -> Result<()> {
-        let parts = Vec::from_iter(text.split('|').map(str::trim).filter(|part| !part.is_empty()));
+        let parts = Vec::from_iter(text.split('|').map(str::trim).filter(|&part| !matches!(part, "" | "@" | "#")));
         if parts.is_empty() { Ok(()) } else { self.aside(sheet, None, block, &parts.join(" ")) }
     }
 
@@ -85,11 +86,12 @@ pub(crate) fn margin(kind: u16) -> Option<Block> {
 }
 
 /// Visits the records of Lotus and of those that followed it, each a type and a length, up to the type `last`.
+/// Gives the offset after that.
 pub(crate) fn for_each_record(
     file: &mut Window<'_>,
     last: u16,
     mut visit: impl FnMut(u16, Cursor<'_>) -> Result<()>,
-) -> Result<()> {
+) -> Result<u64> {
     /// In Works, this record is the length of data that follows it outside any record.
     const DATA_FOLLOWS: u16 = 0x5464;
     let mut at = 0;
@@ -97,7 +99,7 @@ pub(crate) fn for_each_record(
         let header: [u8; 4] = Cursor::new(file.get(at, 4)?).array()?;
         let (kind, length) = (u16_at(&header, 0), usize::from(u16_at(&header, 2)));
         if kind == last {
-            return Ok(());
+            return Ok(at + 4);
         }
         let record = Cursor::new(file.get(at + 4, length)?).take(length)?;
         let following = if kind == DATA_FOLLOWS && length == 4 { u32_at(record, 0) } else { 0 };

@@ -1,7 +1,7 @@
 //! A small document of each format, built in code.
 
 use sieva_core::{Role, Status, keys};
-use sieva_suites::{HwpFilter, HwpxFilter, LotusFilter, WordPerfectFilter, WriteFilter};
+use sieva_suites::{HwpFilter, HwpxFilter, LotusFilter, QuattroFilter, WordPerfectFilter, WriteFilter};
 use sieva_testkit::{Harness, compound, extract, zip};
 
 fn wordperfect(version: u8, prefix: &[u8], body: &[u8]) -> Vec<u8> {
@@ -26,6 +26,22 @@ fn wordperfect_6_has_tables_packets_and_text_kept_for_undoing() {
     let file = wordperfect(2, &prefix, body);
     assert_eq!(extract(&WordPerfectFilter, &file).outline(), "p[Grüße all] table[|A1:a|B1:b|A2:c] note[p[Note]]");
     Harness::new(&WordPerfectFilter).survives_damage(file);
+}
+
+#[test]
+fn wordperfect_embeds_its_objects_of_either_kind() {
+    let mark = format!("{:\0<64}", "WPWin 6.0/OLE 1.0 Prefix Information Marker");
+    let numbers = [0x501u32, 2, 0, 0, 0, 5].map(u32::to_le_bytes).concat();
+    let index = [[2, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0], [0, 0x70, 1, 0, 0, 0, 93, 0, 0, 0, 44, 0, 0, 0]].concat();
+    let document = wordperfect(2, &[&index[..], mark.as_bytes(), &numbers, b"first"].concat(), b"Body");
+    let file = compound([
+        ("PerfectOffice_MAIN", &document[..]),
+        ("PerfectOffice_OBJECTS/1/\u{1}Ole", b""),
+        ("PerfectOffice_OBJECTS/1/Package", b"second"),
+    ]);
+    let outcome = Harness::new(&QuattroFilter).then(&WordPerfectFilter).run(file);
+    let objects = Vec::from_iter(outcome.embedded.iter().map(|object| &object.bytes[..]));
+    assert_eq!((outcome.text.trim(), objects), ("Body", vec![&b"first"[..], b"second"]));
 }
 
 #[test]
@@ -65,6 +81,26 @@ fn lotus_gives_cells_in_order_with_their_formats() {
     let one_and_a_half = [0, 0, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0xC0, 0xFF, 0x3F];
     let later = records(&[(0, &[0, 0x10]), (0x17, &one_and_a_half), (0x18, &[0, 0, 1, 0, 14, 0]), (1, &[])]);
     assert_eq!(extract(&LotusFilter, later).ok_text(), "B\n7\t1.5\n");
+}
+
+#[test]
+fn lotus_4_has_names_comments_text_boxes_and_other_scripts() {
+    let cells = records(&[
+        (0, &[2, 0x10]),
+        (0x1B, b"\xB0\x36\0\0Tides\0"),
+        (0x16, b"\0\0\0\0'\x01\x1EbCaf\x82\x01\x1F \x05\xEC\x10\x93\x8C\x14\x03\xA9\0old"),
+        (0x26, b"\0\0\0\0'Check\0"),
+        (1, &[]),
+    ]);
+    let start = [&[7, 0x80][..], &[0; 24]].concat();
+    let drawn = [(0, &start[..]), (0xBB, b"@|Draft|#\0"), (0xD1, b"\x0C\0Ebb\x01\r\x01\nFlow\0"), (1, &[])];
+    assert_eq!(
+        extract(&LotusFilter, [&cells[..], &records(&drawn)].concat()).outline(),
+        "h1[Tides] sheet[|A1:Café м東Ω] comment[p[Check]] footer[p[Draft]] p[Ebb\nFlow]"
+    );
+    let charted = [cells, records(&[drawn[0], (0xCA, &[5, 9]), (1, &[])])].concat();
+    assert_eq!(extract(&LotusFilter, &charted).status, Status::Partial);
+    Harness::new(&LotusFilter).survives_damage(charted);
 }
 
 #[test]

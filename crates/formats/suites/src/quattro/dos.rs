@@ -61,5 +61,6 @@ pub(super) fn read(
             }
         }
         Ok(())
-    })
+    })?;
+    Ok(())
 }

@@ -16,6 +16,7 @@ use crate::lotus::{Found, label};
 use crate::workbook::{Workbook, for_each_record, general, margin, short_number};
 
 const STREAM: &str = "PerfectOffice_MAIN";
+const OBJECTS: &str = "PerfectOffice_OBJECTS";
 const STREAM_OF_NINE: &str = "NativeContent_MAIN";
 const WORKS: &str = "application/vnd.ms-works-spreadsheet";
 
@@ -68,7 +69,8 @@ impl Filter for QuattroFilter {
         let stream = storage.stream(STREAM_OF_NINE)?.map_or_else(|| storage.required_stream(STREAM), Ok)?;
         // WordPerfect and Presentations keep their documents in a stream of the same name.
         if stream.bytes(0, 4)?.starts_with(b"\xFFWPC") {
-            return sink.reopen(stream.source(), input.label);
+            sink.reopen(stream.source(), input.label)?;
+            return storage.child(OBJECTS).map_or(Ok(()), |objects| crate::embed_objects(objects, sink));
         }
         read(stream.source(), sink)?;
         crate::embed_objects(storage, sink)
@@ -117,7 +119,8 @@ fn read_records(source: Source<'_>, is_works: bool, workbook: &mut Workbook<'_>,
             }
         }
         Ok(())
-    })
+    })?;
+    Ok(())
 }
 
 fn text(record: Cursor<'_>) -> String {

@@ -9,20 +9,39 @@ use super::{Story, characters, letter, set_attribute};
 const FIXED_LENGTHS: [usize; 15] = [4, 5, 3, 3, 3, 3, 4, 4, 4, 5, 5, 6, 6, 8, 8];
 const INDEX_ENTRY: usize = 14;
 const TEXT_PACKET: u8 = 8;
+const OBJECT_PACKET: u8 = 0x70;
 
 pub(super) fn read(file: Source<'_>, body: Source<'_>, index: u16, sink: &mut Sink<'_>) -> Result<()> {
     sink.attempt("the body", |sink| Story::read(body, code, sink))?;
     let index = file.skip(index.max(16).into());
     let entries = index.bytes(0, INDEX_ENTRY * usize::from(u16_at(&index.bytes(0, 4)?, 2)))?;
     sink.set_role(Role::Note);
-    for entry in entries.as_chunks::<INDEX_ENTRY>().0.iter().skip(1).filter(|entry| entry[1] == TEXT_PACKET) {
-        let packet = file.range(u32_at(entry, 10).into(), u32_at(entry, 6).into());
+    let packets = |kind: u8| {
+        let entries = entries.as_chunks::<INDEX_ENTRY>().0.iter().skip(1).filter(move |entry| entry[1] == kind);
+        entries.map(|entry| file.range(u32_at(entry, 10).into(), u32_at(entry, 6).into()))
+    };
+    for packet in packets(TEXT_PACKET) {
         // A count of blocks, the offset of the first, and the length of each.
         let blocks = u64::from(u16_at(&packet.bytes(0, 2)?, 0));
         sink.context().charge(packet.len())?;
         sink.attempt("a note or a box", |sink| Story::read(packet.skip(6 + 4 * blocks), code, sink))?;
     }
+    sink.set_role(Role::Body);
+    for (number, packet) in (1..).zip(packets(OBJECT_PACKET)) {
+        sink.context().charge(packet.len())?;
+        sink.attempt("an object", |sink| give_object(packet, &format!("object{number}"), sink))?;
+    }
     Ok(())
+}
+
+/// An object of OLE 1 follows a mark and a few numbers. One of OLE 2 lies in the compound file around the document.
+fn give_object(packet: Source<'_>, name: &str, sink: &mut Sink<'_>) -> Result<()> {
+    const OLE_1: &[u8] = b"/OLE 1.0 ";
+    const OBJECT_AT: u64 = 64;
+    if memchr::memmem::find(&packet.bytes(0, OBJECT_AT as usize)?, OLE_1).is_none() {
+        return Ok(());
+    }
+    sieva_ole::embed_ole1(packet.skip(OBJECT_AT), name, sink)
 }
 
 fn code(story: &mut Story, codes: &mut Cursor<'_>, sink: &mut Sink<'_>) -> Result<()> {

@@ -1,13 +1,18 @@
-//! Lotus 1-2-3: records of a type and a length. Releases 1 and 2 have one sheet, and later ones other records for cells.
+//! Lotus 1-2-3: records of a type and a length. Releases 1 and 2 have one sheet, and [later] ones other records for cells.
+
+mod later;
 
 use sieva_bytes::{Cursor, Window};
 use sieva_charset::{Charset, decode_text};
-use sieva_core::{Cell, DateTime, Error, Filter, Format, Input, Result, Signature, Sink, Visibility, WarningKind};
+use sieva_core::{
+    Cell, DateTime, Error, Filter, Format, Input, Result, Signature, Sink, Source, Visibility, WarningKind,
+};
 
 use crate::quattro::SHORT_NUMBER;
 use crate::workbook::{Workbook, for_each_record, general, margin, short_number};
 
 const END: u16 = 1;
+const PASSWORD: u16 = 0x4B;
 /// The version of release 3.
 const SEVERAL_SHEETS: u16 = 0x1000;
 
@@ -37,28 +42,42 @@ impl Filter for LotusFilter {
         if !sink.wants_text() {
             return Ok(());
         }
-        let (mut workbook, password) = (Workbook::new(input.context), if has_sheets { 0x02 } else { 0x4B });
-        let read = for_each_record(&mut Window::new(input.source), END, |kind, record| {
-            if kind == password && (!has_sheets || record.len() == 16) {
-                return Err(Error::encrypted("the workbook has a password, and Lotus's encryption is not opened"));
-            }
-            if !has_sheets && let Some(block) = margin(kind) {
-                return workbook.margin(0, block, &label(record, false, None));
-            }
-            let found = if has_sheets { later_cell(kind, record)? } else { early_cell(kind, record, None)? };
-            found.map_or(Ok(()), |((sheet, cell), text)| workbook.put(sheet.into(), cell, &text))
-        });
+        let mut workbook = Workbook::new(input.context);
+        let read =
+            if has_sheets { later::read(input.source, &mut workbook, sink) } else { read(input.source, &mut workbook) };
         workbook.give(has_sheets, sink)?;
         sink.omission(Visibility::Stored, WarningKind::Unsupported, "formulas, names and charts are not read");
         read
     }
 }
 
+fn encrypted() -> Error {
+    Error::encrypted("the workbook has a password, and Lotus's encryption is not opened")
+}
+
+fn read(source: Source<'_>, workbook: &mut Workbook<'_>) -> Result<()> {
+    let read = for_each_record(&mut Window::new(source), END, |kind, record| {
+        if kind == PASSWORD {
+            return Err(encrypted());
+        } else if let Some(block) = margin(kind) {
+            return workbook.margin(0, block, &label(record, false, None));
+        }
+        early_cell(kind, record, None)?.map_or(Ok(()), |((_, cell), text)| workbook.put(0, cell, &text))
+    });
+    read.map(drop)
+}
+
 /// A label starts with a sign for its alignment.
 pub(crate) fn label(record: Cursor<'_>, has_alignment: bool, charset: Option<Charset>) -> String {
     let text = record.rest().split(|&byte| byte == 0).next().unwrap_or_default();
-    let is_aligned = has_alignment && text.first().is_some_and(|first| b"'\"^\\|".contains(first));
-    decode_text(&text[usize::from(is_aligned)..], charset).into()
+    decode_text(if has_alignment { without_alignment(text) } else { text }, charset).into()
+}
+
+fn without_alignment(label: &[u8]) -> &[u8] {
+    match label {
+        [b'\'' | b'"' | b'^' | b'\\' | b'|', text @ ..] => text,
+        text => text,
+    }
 }
 
 pub(crate) fn early_cell(kind: u16, mut record: Cursor<'_>, charset: Option<Charset>) -> Result<Option<Found>> {
@@ -96,36 +115,4 @@ pub(crate) fn formatted(value: f64, format: u8) -> String {
         _ => None,
     };
     written.unwrap_or_else(|| general(value))
-}
-
-fn later_cell(kind: u16, mut record: Cursor<'_>) -> Result<Option<Found>> {
-    /// What the three bits of a small number multiply it by.
-    const FACTORS: [f64; 8] = [5000.0, 500.0, 0.05, 0.005, 0.0005, 0.000_05, 0.0625, 0.015_625];
-    if !matches!(kind, 0x16..=0x1A | 0x25 | 0x27 | 0x28) {
-        return Ok(None);
-    }
-    let (row, sheet, column) = (record.u16()?.into(), record.u8()?, record.u8()?.into());
-    let text = match kind {
-        0x16 | 0x1A => label(record, kind == 0x16, Charset::from_code_page(850)),
-        0x17 | 0x19 => general(extended(record.u64()?, record.u16()?)),
-        0x18 => match record.i16()? {
-            whole if whole & 1 == 0 => general((whole >> 1).into()),
-            scaled => general(f64::from(scaled >> 4) * FACTORS[(scaled >> 1 & 7) as usize]),
-        },
-        0x25 => {
-            let packed = record.u32()?;
-            let (digits, power) = (f64::from(packed >> 6), 10f64.powi((packed & 0xF) as i32));
-            let size = if packed & 0x10 == 0 { digits * power } else { digits / power };
-            general(if packed & 0x20 == 0 { size } else { -size })
-        }
-        _ => general(record.f64()?),
-    };
-    Ok(Some(((sheet, Cell { row, column }), text)))
-}
-
-/// The 80-bit numbers of the x87.
-fn extended(significand: u64, sign_and_exponent: u16) -> f64 {
-    const BIAS: i32 = 16_383 + 63;
-    let size = significand as f64 * 2f64.powi(i32::from(sign_and_exponent & 0x7FFF) - BIAS);
-    if sign_and_exponent >> 15 == 1 { -size } else { size }
 }
