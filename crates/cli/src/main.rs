@@ -36,7 +36,9 @@ const EXAMPLES: &str = "Examples:
   sieva extract folder > all.jsonl    a line of JSON for each document
   sieva props budget.xlsx             the properties";
 
+// Only the options of the command that was named are built.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Print the text of documents
     Text(extract::Text),
@@ -128,6 +130,20 @@ fn run(command: Command) -> Outcome {
             std::fs::create_dir_all(&folder)?;
             clap_mangen::generate_to(Cli::command(), &folder)?;
             Ok(ExitCode::SUCCESS)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn building_a_command_keeps_its_summary() {
+        for command in Cli::command().get_subcommands() {
+            let mut built = command.clone();
+            built.build();
+            assert_eq!(built.get_about(), command.get_about());
         }
     }
 }

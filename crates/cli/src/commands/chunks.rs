@@ -36,7 +36,7 @@ pub struct Chunks {
     read: ReadOptions,
 }
 
-/// The arguments of `IFilter::Init`.
+// The arguments of `IFilter::Init`. A doc comment would replace the summary of each command that has them.
 #[derive(Args)]
 pub struct InitOptions {
     /// IFILTER_INIT flags, as names separated by commas or as a number [default: the text and all properties]
