@@ -115,7 +115,9 @@ impl Helper {
             if claimed.work < MOST_AHEAD || claimed.ranges.len() <= 2 {
                 break;
             }
-            board = self.team.sleep(board);
+            // Waking for each range would cost as much as reading a small one.
+            let (halfway, ..) = claimed.ranges[claimed.ranges.len() / 2];
+            board = self.team.sleep_until(halfway, board);
         }
         if number < board.position || board.claims.contains_key(&number) {
             return Ok(false);

@@ -76,6 +76,8 @@ struct Board {
     helpers: usize,
     /// Waking costs a system call, even if nobody sleeps.
     sleepers: usize,
+    /// The first range at which a helper that is far ahead wants to be woken.
+    alarm: Option<u64>,
 }
 
 enum Claim {
@@ -99,7 +101,9 @@ impl Team {
     pub(crate) fn take(&self, number: u64, context: &Context<'_>) -> Option<Parcel> {
         let mut board = self.board();
         board.position = number;
-        self.wake(&board);
+        if board.alarm.take_if(|alarm| *alarm <= number).is_some() {
+            self.wake(&board);
+        }
         let is_in_progress = |board: &Board| matches!(board.claims.get(&number), Some(Claim::InProgress));
         match self.wait_as_leader(board, is_in_progress, context).claims.remove(&number)? {
             Claim::Done(parcel) => Some(parcel),
@@ -148,6 +152,12 @@ impl Team {
         let (mut board, _) = self.changed.wait_timeout(board, GLANCE).unwrap_or_else(PoisonError::into_inner);
         board.sleepers -= 1;
         board
+    }
+
+    /// For a helper, sleeps until the leader is at that range, or something else has changed.
+    fn sleep_until<'t>(&'t self, position: u64, mut board: MutexGuard<'t, Board>) -> MutexGuard<'t, Board> {
+        board.alarm = Some(board.alarm.map_or(position, |other| other.min(position)));
+        self.sleep(board)
     }
 
     fn wake(&self, board: &Board) {
