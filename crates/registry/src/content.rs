@@ -1,6 +1,7 @@
 //! What a document's bytes say about its format.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::io::Read;
 use std::sync::LazyLock;
 
@@ -20,14 +21,16 @@ pub(crate) struct Content<'a> {
     pub handler: Option<Handler<'a>>,
     /// The class of a compound file.
     pub class_id: Option<Uuid>,
-    text: Option<Cow<'a, str>>,
+    head: &'a [u8],
+    /// The head as characters. A binary format is mostly known without trying that.
+    text: OnceCell<Option<Cow<'a, str>>>,
     container: Option<&'static str>,
 }
 
 impl<'a> Content<'a> {
     pub(crate) fn read(registry: &'a Registry, input: &Input<'a>, head: &'a [u8], extension: Option<&str>) -> Self {
         let search = Search { registry, extension };
-        let mut content = Self { handler: None, class_id: None, text: None, container: None };
+        let mut content = Self { handler: None, class_id: None, head, text: OnceCell::new(), container: None };
         if head.starts_with(b"PK\x03\x04") {
             content.container = Some("a ZIP archive");
             content.handler = Archive::open(input.source, input.context).ok().and_then(|zip| search.in_archive(&zip));
@@ -42,22 +45,23 @@ impl<'a> Content<'a> {
                     |_, signature| matches!(signature, Signature::CompoundEntry(name) if storage.child(name).is_some()),
                 );
             }
-        } else {
-            content.text = sieva_charset::text_start(head);
         }
-        let text = content.text.as_deref();
-        content.handler =
-            content.handler.or_else(|| search.in_head(input, head, text.is_some())).or_else(|| search.in_text(text?));
+        let by_head = || search.in_head(input, head, || content.is_text());
+        content.handler = content.handler.or_else(by_head).or_else(|| search.in_text(content.text()?));
         content
     }
 
+    fn text(&self) -> Option<&str> {
+        self.text.get_or_init(|| self.container.is_none().then(|| sieva_charset::text_start(self.head))?).as_deref()
+    }
+
     pub(crate) fn is_text(&self) -> bool {
-        self.text.is_some()
+        self.text().is_some()
     }
 
     /// The handler that text looks most like, for want of anything surer.
     pub(crate) fn guess(&self, registry: &'a Registry) -> Option<Handler<'a>> {
-        let text = self.text.as_deref()?;
+        let text = self.text()?;
         Search { registry, extension: None }
             .find(Place::Text, |_, signature| matches!(signature, Signature::LikelyText(test) if test(text)))
     }
@@ -134,12 +138,15 @@ impl<'a> Search<'a, '_> {
         first.map(|first| (first, None))
     }
 
-    fn in_head(self, input: &Input<'_>, head: &[u8], is_text: bool) -> Option<Handler<'a>> {
+    fn in_head(self, input: &Input<'_>, head: &[u8], is_text: impl Fn() -> bool) -> Option<Handler<'a>> {
         self.find(Place::Head, |format, signature| match *signature {
             Signature::Magic(offset, magic) => {
                 head.get(offset) == magic.first()
                     && head.get(offset..).is_some_and(|rest| rest.starts_with(magic))
-                    && (!is_text || magic.len() > SHORT_MAGIC || self.is_named(format) || self.registry.is_own(format))
+                    && (magic.len() > SHORT_MAGIC
+                        || self.is_named(format)
+                        || self.registry.is_own(format)
+                        || !is_text())
             }
             Signature::Probe(test) => test(head, input.source),
             _ => false,

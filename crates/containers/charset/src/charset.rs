@@ -199,7 +199,7 @@ impl Decoder {
             Kind::Utf32 { big_endian } => {
                 self.carry.extend_from_slice(bytes);
                 let (units, rest) = self.carry.as_chunks();
-                let code = if big_endian { u32::from_be_bytes } else { u32::from_le_bytes };
+                let code = |unit| if big_endian { u32::from_be_bytes(unit) } else { u32::from_le_bytes(unit) };
                 text.extend(units.iter().map(|&unit| char::from_u32(code(unit)).unwrap_or('\u{FFFD}')));
                 self.carry = rest.into();
             }
