@@ -270,3 +270,10 @@ impl Step<'_> {
         }
     }
 }
+
+/// Whether two addresses are the same. Nearly always both are empty, and for such strings, which point nowhere, the C
+/// library's comparison takes hundreds of cycles on a processor with AVX-512.
+#[inline]
+pub fn is_same_link(one: &str, other: &str) -> bool {
+    one.len() == other.len() && (one.is_empty() || one == other)
+}

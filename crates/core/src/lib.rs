@@ -51,7 +51,7 @@ mod stored;
 mod stream;
 pub mod team;
 
-pub use block::{Attribution, Block, Bounds, Formula, MAX_BLOCK_DEPTH, Marks, Step, TableCell};
+pub use block::{Attribution, Block, Bounds, Formula, MAX_BLOCK_DEPTH, Marks, Step, TableCell, is_same_link};
 pub use chunk::{Break, Cell, Chunk, Content, Location, Role, Section, Visibility};
 pub use context::{Context, Metered};
 pub use error::{Error, ErrorKind, Result};

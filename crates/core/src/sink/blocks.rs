@@ -4,7 +4,7 @@
 
 use super::{Gap, Only, Sink};
 use crate::frame::{Frame, MAX_STEP};
-use crate::{Block, Bounds, Cell, Locale, Marks, Result, Role, Section, Step, TableCell, Visibility};
+use crate::{Block, Bounds, Cell, Locale, Marks, Result, Role, Section, Step, TableCell, Visibility, is_same_link};
 
 /// Longer text is cut into several steps.
 const MAX_TEXT: usize = MAX_STEP / 2;
@@ -446,7 +446,9 @@ impl Sink<'_> {
             };
         }
         update!(marks, self.document.settings.marks, Step::Marks);
-        update!(link, self.document.blocks.link, Step::Link);
+        if is_unknown || !is_same_link(&self.document.blocks.style.link, &self.document.blocks.link) {
+            update!(link, self.document.blocks.link, Step::Link);
+        }
         update!(locale, self.document.settings.locale, Step::Locale);
         update!(visibility, self.document.settings.visibility, Step::Visibility);
         update!(anchor, self.document.settings.anchor, Step::Anchor);

@@ -363,7 +363,7 @@ impl<'f, 's> Flow<'f, 's> {
 
     /// Makes the text that follows a hyperlink. An empty target ends it.
     pub(crate) fn set_link(&mut self, target: &str) -> Result<()> {
-        if self.story.link == target {
+        if sieva_core::is_same_link(&self.story.link, target) {
             return Ok(());
         }
         target.clone_into(&mut self.story.link);
