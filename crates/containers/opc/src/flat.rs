@@ -22,7 +22,7 @@ pub(crate) struct Flat<'a> {
 /// Whether a text starts as a flat package does.
 pub fn is_flat_package(head: &str) -> bool {
     head.trim_start().starts_with('<')
-        && head.contains(FLAT_PACKAGE)
+        && memchr::memmem::find(head.as_bytes(), FLAT_PACKAGE.as_bytes()).is_some()
         && sieva_xml::root_of(head.as_bytes()).is_some_and(|root| root.namespace == FLAT_PACKAGE)
 }
 

@@ -1,7 +1,6 @@
 //! The parts that a filter has not visited. Nothing in a package goes unread and unreported.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use sieva_core::{Holds, Label, Picture, Result, Sink, Visibility, WarningKind};
 
 use crate::package::{key_of, percent_decoded};
@@ -161,7 +160,7 @@ impl Package<'_> {
 
     /// The keys of all the parts that some relationship leads to.
     fn all_targets(&self) -> Result<HashSet<u64>> {
-        let mut targets = HashSet::new();
+        let mut targets = HashSet::default();
         for name in self.names(|name| name.ends_with(".rels"))? {
             let source = source_of(&name);
             if !source.is_empty() && !self.has(&source) {

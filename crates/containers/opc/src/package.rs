@@ -1,9 +1,12 @@
 //! Finding and opening parts.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashSet;
+use std::hash::{BuildHasher, Hasher};
 use std::io::Read;
+use std::sync::LazyLock;
 
+use foldhash::HashSet;
+use foldhash::quality::RandomState;
 use sieva_core::{Context, Error, Format, Input, Result, Signature, Sink, Spool, WarningKind};
 use sieva_xml::{Namespaces, Reader};
 use sieva_zip::{Archive, Entry};
@@ -11,6 +14,9 @@ use sieva_zip::{Archive, Entry};
 use crate::flat::Flat;
 use crate::pieces::Pieces;
 use crate::{Part, content_types, ns};
+
+/// Few packages have more parts that are read.
+const USUAL_PARTS: usize = 56;
 
 /// An open package. Part names have no leading slash, and match in any letter case.
 pub struct Package<'a> {
@@ -46,7 +52,7 @@ impl<'a> Package<'a> {
             root_relationships: Default::default(),
             damage: RefCell::default(),
             embedded: RefCell::default(),
-            visited: RefCell::default(),
+            visited: HashSet::with_capacity_and_hasher(USUAL_PARTS, Default::default()).into(),
             journal: RefCell::default(),
             has_external_links: Cell::new(false),
         };
@@ -224,12 +230,15 @@ pub(crate) fn find(archive: &Archive<'_>, name: &str) -> Option<Entry> {
 
 /// A hash of a part's name that is the same however the name is written.
 pub(crate) fn key_of(name: &str) -> u64 {
-    // FNV-1a.
-    let folded = name
-        .trim_start_matches(['/', '\\'])
-        .bytes()
-        .map(|byte| if byte == b'\\' { b'/' } else { byte.to_ascii_lowercase() });
-    folded.fold(0xCBF2_9CE4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3))
+    // With a known seed, a part could be named so as to pass for one that was read.
+    static SEED: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+    let (mut hasher, mut folded) = (SEED.build_hasher(), [0; 64]);
+    for piece in name.trim_start_matches(['/', '\\']).as_bytes().chunks(folded.len()) {
+        folded[..piece.len()].copy_from_slice(piece);
+        folded = folded.map(|byte| if byte == b'\\' { b'/' } else { byte.to_ascii_lowercase() });
+        hasher.write(&folded[..piece.len()]);
+    }
+    hasher.finish()
 }
 
 pub(crate) fn percent_decoded(name: &str) -> String {

@@ -3,12 +3,17 @@
 use std::cell::RefCell;
 use std::io::{self, Read};
 
+use libdeflater::Decompressor;
 use sieva_core::Error;
 use zlib_rs::{Inflate, InflateFlush, Status};
 
 use super::stream::Reader;
 
+/// Page content and fonts seldom expand further.
+const USUAL_EXPANSION: usize = 8;
+
 thread_local! {
+    static DECOMPRESSOR: RefCell<Decompressor> = RefCell::new(Decompressor::new());
     static SPARE: RefCell<Vec<Inflate>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -32,9 +37,16 @@ pub(super) struct Flate<'a> {
 
 impl<'a> Flate<'a> {
     pub fn new(input: Reader<'a>) -> Self {
-        let mut inflate = SPARE.with_borrow_mut(Vec::pop).unwrap_or_else(|| Inflate::new(false, 15));
-        inflate.reset(false);
-        Self { input, inflate: Some(inflate), state: State::Header, checksum: 1, is_flushed: false }
+        Self { input, inflate: None, state: State::Header, checksum: 1, is_flushed: false }
+    }
+
+    /// Reads the whole stream, if it is at hand, fits and has no fault. libdeflate is faster than zlib, but cannot pause.
+    fn read_at_once(&mut self, output: &mut [u8]) -> io::Result<Option<usize>> {
+        let input = self.input.fill_buf()?;
+        if input.len() > output.len() / USUAL_EXPANSION {
+            return Ok(None);
+        }
+        Ok(DECOMPRESSOR.with_borrow_mut(|decompressor| decompressor.zlib_decompress(input, output).ok()))
     }
 
     fn read_header(&mut self) -> io::Result<State> {
@@ -46,6 +58,8 @@ impl<'a> Flate<'a> {
             _ => 0,
         };
         self.input.consume(length);
+        let inflate = SPARE.with_borrow_mut(Vec::pop).unwrap_or_else(|| Inflate::new(false, 15));
+        self.inflate.insert(inflate).reset(false);
         Ok(State::Body)
     }
 
@@ -79,7 +93,13 @@ impl Read for Flate<'_> {
     fn read(&mut self, output: &mut [u8]) -> io::Result<usize> {
         while !output.is_empty() {
             match self.state {
-                State::Header => self.state = self.read_header()?,
+                State::Header => match self.read_at_once(output)? {
+                    Some(count) => {
+                        self.state = State::Ended;
+                        return Ok(count);
+                    }
+                    None => self.state = self.read_header()?,
+                },
                 State::Body => match self.read_body(output)? {
                     0 => {}
                     count => return Ok(count),

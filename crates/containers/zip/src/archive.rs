@@ -154,7 +154,7 @@ impl<'a> Archive<'a> {
 
     /// Opens a member for reading.
     pub fn read(&self, entry: &Entry) -> Result<Member<'a>> {
-        Member::new(entry, self.raw(entry)?, self.context)
+        Member::new(entry, self.source.skip(entry.data_offset(self.source)?), self.context)
     }
 
     /// A member's content without copying it, if it is stored plainly and is all there. Its CRC is not checked.

@@ -41,7 +41,10 @@ impl Entry {
         let clock = [time.month(), time.day(), time.hour(), time.minute(), time.second()].map(i32::from);
         Self {
             name: decode_name(record.file_path().as_bytes(), record.extra_fields()),
-            comment: sieva_charset::decode_name(record.comment().as_bytes()).into_owned(),
+            comment: match record.comment().as_bytes() {
+                [] => String::new(),
+                comment => sieva_charset::decode_name(comment).into_owned(),
+            },
             size: record.uncompressed_size_hint(),
             compressed_size: record.compressed_size_hint(),
             method: record.compression_method().as_u16(),

@@ -17,6 +17,9 @@ const BUFFER_SIZE: usize = 192 << 10;
 const POOLED: usize = 4;
 /// A member up to this size is inflated in one call to libdeflate, which is faster than zlib but cannot pause.
 const LARGEST_AT_ONCE: u64 = 1 << 20;
+/// libdeflate changes to a slower loop near the end of either buffer, which for a short member is most of it.
+const INPUT_SLACK: u64 = 40;
+const OUTPUT_SLACK: usize = 320;
 /// With less compressed data left, handing it to another thread gains nothing.
 const LEAST_ASIDE: u64 = 128 << 10;
 
@@ -42,6 +45,7 @@ enum Decoder<'a> {
     /// Deflated, and of a size that may be inflated at once.
     Small {
         raw: Source<'a>,
+        with_slack: Source<'a>,
         size: usize,
     },
     Inflated {
@@ -53,13 +57,15 @@ enum Decoder<'a> {
 }
 
 impl<'a> Member<'a> {
-    pub(crate) fn new(entry: &Entry, raw: Source<'a>, context: &'a Context<'a>) -> Result<Self> {
+    /// `onward` is the archive from the start of the member's data.
+    pub(crate) fn new(entry: &Entry, onward: Source<'a>, context: &'a Context<'a>) -> Result<Self> {
+        let raw = onward.range(0, entry.compressed_size);
         let decoder = match entry.method {
             _ if entry.is_encrypted() => return Err(Error::encrypted("the member is protected by a password")),
             STORED => Decoder::Stored { rest: raw, whole: raw.len() == entry.compressed_size },
             DEFLATED if entry.compressed_size == 0 => Decoder::Stored { rest: raw, whole: entry.size == 0 },
             DEFLATED if entry.size.max(raw.len()) <= LARGEST_AT_ONCE => {
-                Decoder::Small { raw, size: entry.size as usize }
+                Decoder::Small { raw, with_slack: onward.range(0, raw.len() + INPUT_SLACK), size: entry.size as usize }
             }
             DEFLATED => Decoder::Deflated(Inflater::new(raw)),
             method => return Err(Error::unsupported(format!("ZIP compression method {method} is not supported"))),
@@ -75,8 +81,8 @@ impl<'a> Member<'a> {
                 *rest = rest.skip(count as u64);
                 count
             }
-            &mut Decoder::Small { raw, size } if size <= output.len() => {
-                match inflate_at_once(raw, &mut output[..size]) {
+            &mut Decoder::Small { raw, with_slack, size } if size <= output.len() => {
+                match inflate_at_once(with_slack, size, output) {
                     Some(count) => {
                         self.decoder = Decoder::Stored { rest: raw.range(0, 0), whole: true };
                         count
@@ -84,9 +90,9 @@ impl<'a> Member<'a> {
                     None => return self.fill_from(Decoder::Deflated(Inflater::new(raw)), output),
                 }
             }
-            &mut Decoder::Small { raw, size } => {
+            &mut Decoder::Small { raw, with_slack, size } => {
                 let mut content = Buffer::of_at_least(size);
-                let decoder = match inflate_at_once(raw, &mut content[..size]) {
+                let decoder = match inflate_at_once(with_slack, size, &mut content) {
                     Some(count) => Decoder::Inflated { content, unread: 0..count },
                     None => Decoder::Deflated(Inflater::new(raw)),
                 };
@@ -125,10 +131,12 @@ impl<'a> Member<'a> {
     }
 }
 
-/// Gives `None` if the data is damaged or longer than declared. Then zlib finds what can be had of it.
-fn inflate_at_once(raw: Source<'_>, output: &mut [u8]) -> Option<usize> {
-    let input = raw.bytes(0, raw.len() as usize).ok()?;
-    DECOMPRESSOR.with_borrow_mut(|decompressor| decompressor.deflate_decompress(&input, output).ok())
+/// Gives `None` if the data is damaged or not of the declared `size`. Then zlib finds what can be had of it.
+fn inflate_at_once(raw: Source<'_>, size: usize, output: &mut [u8]) -> Option<usize> {
+    let (input, room) = (raw.bytes(0, raw.len() as usize).ok()?, output.len().min(size + OUTPUT_SLACK));
+    let count =
+        DECOMPRESSOR.with_borrow_mut(|decompressor| decompressor.deflate_decompress(&input, &mut output[..room]));
+    count.ok().filter(|&count| count == size)
 }
 
 impl Read for Member<'_> {

@@ -7,7 +7,7 @@ use sieva_core::Locale;
 #[inline]
 pub fn first_language(text: &str, languages: [&Locale; 3]) -> (Locale, usize) {
     // Characters below U+0580 are neither East Asian nor complex, and nor is the punctuation from U+2000.
-    if text.bytes().map(|byte| if byte == 0xE2 { 0 } else { byte }).fold(0, u8::max) < 0xD6 {
+    if text.is_ascii() || text.bytes().map(|byte| if byte == 0xE2 { 0 } else { byte }).fold(0, u8::max) < 0xD6 {
         return (*languages[Writing::Latin as usize], text.len());
     }
     let mut scripts = text.char_indices().filter_map(|(at, character)| Some((at, Writing::of(character)?)));

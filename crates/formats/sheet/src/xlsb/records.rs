@@ -15,12 +15,14 @@ pub(super) struct Records<'a> {
 }
 
 impl<'a> Records<'a> {
-    const FIRST_BUFFER: usize = 4 << 10;
+    const SPARE: u64 = 512;
     const USUAL_BUFFER: usize = 128 << 10;
     const MAX_RECORD: usize = 16 << 20;
 
     pub(super) fn open(package: &'a Package<'_>, name: &str) -> Result<Self> {
-        Ok(Self { input: package.read(name)?, buffer: vec![0; Self::FIRST_BUFFER], start: 0, end: 0 })
+        // A part that fits is inflated straight into the buffer.
+        let size = package.size_of(name).saturating_add(Self::SPARE).min(Self::USUAL_BUFFER as u64);
+        Ok(Self { input: package.read(name)?, buffer: vec![0; size as usize], start: 0, end: 0 })
     }
 
     #[inline]

@@ -27,7 +27,7 @@ pub(super) struct Definitions<'p> {
     styles_failure: Option<Error>,
     styles: Styles,
     /// The number given to each style id.
-    numbers: BTreeMap<Vec<u8>, usize>,
+    numbers: foldhash::HashMap<Vec<u8>, usize>,
     default_style: Option<usize>,
     default_run: RunFormat,
     locales: Locales,
