@@ -56,6 +56,19 @@ pub fn before_first(mask: u32) -> u32 {
     mask.wrapping_sub(1) & !mask
 }
 
+/// The first `byte` from `at` on, which is not NUL. It beats `memchr` where that is seldom far.
+#[inline(always)]
+pub fn find_near(bytes: &[u8], mut at: usize, byte: u8) -> Option<usize> {
+    let mut spare = [0; WIDTH];
+    while at < bytes.len() {
+        match Block::new(padded(bytes, at, &mut spare)).equal(byte) {
+            0 => at += WIDTH,
+            found => return Some(at + found.trailing_zeros() as usize),
+        }
+    }
+    None
+}
+
 /// The `N` bytes from `offset`, with zeros for those past the end.
 #[inline(always)]
 pub fn padded<'a, const N: usize>(bytes: &'a [u8], offset: usize, spare: &'a mut [u8; N]) -> &'a [u8; N] {

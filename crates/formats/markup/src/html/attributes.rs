@@ -76,8 +76,8 @@ impl Page<'_, '_> {
         if self.stored.is_wanted() {
             self.store_attributes(tag)?;
         }
-        if is_covered {
-            look = look.over(self.rules.look_of(tag.name, found.id, found.classes));
+        if is_covered && let Some(ruled) = self.rules.look_of(tag.name, found.id, found.classes) {
+            look = look.over(ruled);
         }
 
         // KaTeX, MathJax and Wikipedia draw a formula beside its MathML, and hide the drawing from screen readers.

@@ -154,7 +154,19 @@ impl Page<'_, '_> {
         }
         if attributes.has_role(&["backlink"]) {
             style.route = Route::ChunksOnly;
-        } else if address.get(..11).is_some_and(|scheme| scheme.eq_ignore_ascii_case("javascript:")) {
+            return Ok(());
+        }
+        self.follow(address, tag)
+    }
+
+    /// Takes a link that no block shows.
+    #[inline(never)]
+    pub(super) fn note_link(&mut self, tag: &Tag<'_>) -> Result<()> {
+        tag.attribute("href").map_or(Ok(()), |address| self.follow(address.trim_ascii(), tag))
+    }
+
+    fn follow(&mut self, address: &str, tag: &Tag<'_>) -> Result<()> {
+        if address.get(..11).is_some_and(|scheme| scheme.eq_ignore_ascii_case("javascript:")) {
             self.sink.holds(Holds::SCRIPTS);
         } else if !self.objects.keep_file(address, tag, Visibility::Stored, self.sink)? {
             let leads_within_book = self.html.chapter.is_some() && !address.contains(':');

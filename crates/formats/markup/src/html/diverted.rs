@@ -79,10 +79,14 @@ impl Page<'_, '_> {
         let is_taken = match self.diverted.as_deref_mut() {
             Some(Diverted::Formula(builder, open)) => {
                 for (index, word) in text.split(|character: char| character.is_ascii_whitespace()).enumerate() {
-                    builder.text(if index > 0 && !word.is_empty() { " " } else { "" });
-                    builder.text(word);
+                    if !word.is_empty() {
+                        builder.text(if index > 0 { " " } else { "" });
+                        builder.text(word);
+                    }
                 }
-                builder.text(if text.ends_with(|last: char| last.is_ascii_whitespace()) { " " } else { "" });
+                if text.ends_with(|last: char| last.is_ascii_whitespace()) {
+                    builder.text(" ");
+                }
                 if open.last().is_some_and(|name| name.is("annotation")) {
                     self.stored.push(text)?;
                 }

@@ -3,6 +3,7 @@
 use sieva_charset::SymbolFont;
 use sieva_core::Marks;
 use sieva_flow::Numeral;
+use sieva_xml::simd::{WIDTH, find_near};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Display {
@@ -42,8 +43,9 @@ impl Look {
         let mut look = Self::default();
         let mut clipping = Clipping::default();
         let mut is_animated = false;
-        let mut start = 0;
-        for end in memchr::memchr_iter(b';', declarations.as_bytes()).chain([declarations.len()]) {
+        let (bytes, mut start) = (declarations.as_bytes(), 0);
+        while start < bytes.len() {
+            let end = find_near(bytes, start, b';').unwrap_or(bytes.len());
             let declaration = declarations[start..end].trim_ascii_start();
             start = end + 1;
             // Most declarations are about colours, borders and margins.
@@ -51,10 +53,15 @@ impl Look {
             if matches!(first, b'b' | b'c' | b'-' | b'*' | 0) {
                 continue;
             }
-            let Some(colon) = declaration.bytes().position(|byte| byte == b':') else { continue };
-            let value = &declaration[colon + 1..];
-            match lower_case(&declaration[..colon], &mut [0; LONGEST_WORD]) {
-                b"display" => look.display = Some(display(lower_case(value, &mut [0; LONGEST_WORD]))),
+            let name_start = end - declaration.len();
+            let Some(colon) =
+                find_near(&bytes[..bytes.len().min(end + WIDTH)], name_start, b':').filter(|&colon| colon < end)
+            else {
+                continue;
+            };
+            let value = &declarations[colon + 1..end];
+            match lower_case(declarations[name_start..colon].trim_ascii_end(), &mut [0; LONGEST_WORD]) {
+                b"display" => look.display = Some(display(lower_case(first_word(value), &mut [0; LONGEST_WORD]))),
                 b"visibility" => look.is_invisible = Some(is_any(value, &["hidden", "collapse"])),
                 b"opacity" => look.is_transparent = Some(is_zero(value)),
                 b"animation" | b"animation-name" | b"transition" => is_animated = true,
@@ -138,20 +145,20 @@ struct Clipping {
     is_padded: bool,
 }
 
-/// `text-decoration-line`
-const LONGEST_WORD: usize = 20;
+/// Room for `text-decoration-line`.
+const LONGEST_WORD: usize = 2 * WIDTH;
 
 fn first_word(text: &str) -> &str {
     let text = text.trim_ascii_start();
     &text[..text.bytes().position(|byte| byte <= b' ' || byte == b'!').unwrap_or(text.len())]
 }
 
-fn lower_case<'b>(text: &str, buffer: &'b mut [u8; LONGEST_WORD]) -> &'b [u8] {
-    let word = first_word(text).as_bytes();
-    let Some(lower) = buffer.get_mut(..word.len()) else { return &[] };
-    lower.copy_from_slice(word);
-    lower.make_ascii_lowercase();
-    lower
+fn lower_case<'b>(word: &str, buffer: &'b mut [u8; LONGEST_WORD]) -> &'b [u8] {
+    let Some(start) = buffer.get_mut(..word.len()) else { return &[] };
+    start.copy_from_slice(word.as_bytes());
+    // For all of the buffer, this takes no loop.
+    buffer.make_ascii_lowercase();
+    &buffer[..word.len()]
 }
 
 fn is_any(value: &str, keywords: &[&str]) -> bool {

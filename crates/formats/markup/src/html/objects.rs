@@ -57,6 +57,9 @@ impl<'s> Objects<'s> {
     }
 
     fn holds_data(&self, address: &str) -> bool {
+        if !address.starts_with(HANDED_OVER) {
+            return is_data_url(address.as_bytes());
+        }
         self.with_value(address, |source| source.array::<5>(0).is_ok_and(|scheme| is_data_url(&scheme)))
     }
 

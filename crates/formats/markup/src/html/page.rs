@@ -26,7 +26,7 @@ pub(super) struct Page<'a, 's> {
     pub html: &'a Html<'a>,
     pub is_xml: bool,
     pub wants_blocks: bool,
-    /// Whether the addresses of links must be looked at.
+    /// Whether the addresses of links must be looked at, even if no block shows them.
     pub reads_links: bool,
     pub open: Vec<Element>,
     pub style: Style,
@@ -279,8 +279,7 @@ impl<'a, 's> Page<'a, 's> {
             return self.void_element(kind, tag, style).map(|()| Mode::Markup);
         }
         if attributes.is_inert && self.is_only_a_gap(kind) {
-            self.open.push(Element { has_style: false, ..element });
-            return Ok(Mode::Markup);
+            return self.start_plain(Element { has_style: false, ..element }, tag);
         }
         let mode = self.enter(tag, &attributes, &mut element, &mut style)?;
         self.outer_styles.push(self.style);
@@ -289,11 +288,20 @@ impl<'a, 's> Page<'a, 's> {
         Ok(mode)
     }
 
+    /// Starts an element that has nothing to undo at its end.
+    #[inline(always)]
+    fn start_plain(&mut self, element: Element, tag: &Tag<'_>) -> Result<Mode> {
+        if (element.kind == Kind::Anchor) & self.reads_links {
+            self.note_link(tag)?;
+        }
+        self.open.push(element);
+        Ok(Mode::Markup)
+    }
+
     #[inline(always)]
     fn is_only_a_gap(&self, kind: Kind) -> bool {
         matches!(kind, Kind::Inline | Kind::Block | Kind::Apart)
-            | (matches!(kind, Kind::Strong | Kind::Emphasis) & !self.wants_blocks)
-            | ((kind == Kind::Anchor) & !self.reads_links)
+            | (matches!(kind, Kind::Strong | Kind::Emphasis | Kind::Anchor) & !self.wants_blocks)
     }
 
     pub(super) fn end_reading(&mut self) {
@@ -356,8 +364,7 @@ impl Handler for Page<'_, '_> {
             return Ok(Mode::Markup);
         }
         let mode = if !may_matter && self.is_only_a_gap(kind) {
-            self.open.push(Element { name, kind, gap: kind.gap(), has_style: false, has_block: false });
-            Mode::Markup
+            self.start_plain(Element { name, kind, gap: kind.gap(), has_style: false, has_block: false }, tag)?
         } else {
             self.start_styled(kind, tag)?
         };

@@ -64,7 +64,7 @@ impl Rules {
             let before = &sheet[start..at];
             start = at + 1;
             if sheet.as_bytes()[at] == b'{' {
-                let prelude = before.rsplit(';').next().unwrap_or_default().trim_ascii();
+                let prelude = before[memchr::memrchr(b';', before.as_bytes()).map_or(0, |at| at + 1)..].trim_ascii();
                 let is_ignored = ignored > 0 || selectors.is_some() || !applies_on_a_screen(prelude);
                 ignored += usize::from(is_ignored);
                 selectors = Some(prelude).filter(|prelude| !is_ignored && !prelude.starts_with('@'));
@@ -118,8 +118,8 @@ impl Rules {
         }
     }
 
-    /// What the rules say of an element.
-    pub(super) fn look_of(&self, tag: Name, id: &str, classes: &str) -> Look {
+    /// What the rules say of an element, if any is about it.
+    pub(super) fn look_of(&self, tag: Name, id: &str, classes: &str) -> Option<Look> {
         let mut names = [0; MAX_CLASSES];
         let mut count = 0;
         if self.has_names {
@@ -147,7 +147,7 @@ impl Rules {
             }
         }
         matches[..found].sort_unstable();
-        matches[..found].iter().fold(Look::default(), |weaker, &(_, at)| self.rules[at as usize].look.over(weaker))
+        matches[..found].iter().map(|&(_, at)| self.rules[at as usize].look).reduce(|weaker, look| look.over(weaker))
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use memchr::memchr;
-use sieva_xml::simd::{Block, WIDTH, before_first, padded};
+use memchr::memrchr;
+use sieva_xml::simd::{Block, WIDTH, before_first, find_near, padded};
 
 use super::elements::Name;
 
@@ -18,6 +18,8 @@ pub(super) struct Tag<'a> {
     pub spelling: &'a str,
     /// What follows the name, up to and with the `>`.
     rest: &'a str,
+    /// The same with all that follows it, so that a whole block can be loaded near its end.
+    onward: &'a str,
 }
 
 impl<'a> Tag<'a> {
@@ -36,7 +38,8 @@ impl<'a> Tag<'a> {
                 .or_else(|| Some((Attributes::new(source, name_end).finish().end?, [true; 2])))?,
         };
         let (spelling, rest) = source[start..end].split_at(name_end - start);
-        Some((Self { name: Name::new(head, name_end - start), may_restyle, may_be_named, spelling, rest }, end))
+        let (name, onward) = (Name::new(head, name_end - start), &source[name_end..]);
+        Some((Self { name, may_restyle, may_be_named, spelling, rest, onward }, end))
     }
 
     #[inline(always)]
@@ -51,26 +54,28 @@ impl<'a> Tag<'a> {
 
     /// Names, and values with their references unresolved.
     pub(super) fn attributes(&self) -> Attributes<'a> {
-        Attributes::new(self.rest, 0)
+        Attributes::new(self.onward, 0)
     }
 
+    #[inline]
     pub(super) fn attribute(&self, name: &str) -> Option<Cow<'a, str>> {
         let [value] = self.values([name]);
         value
     }
 
     /// The values of several attributes, found in one pass.
+    #[inline(always)]
     pub(super) fn values<const N: usize>(&self, names: [&str; N]) -> [Option<Cow<'a, str>>; N] {
-        let mut values = [None; N];
+        let mut values = [const { None }; N];
         for (name, value) in self.attributes() {
             if let Some(at) = names.iter().position(|wanted| name.eq_ignore_ascii_case(wanted)) {
-                values[at].get_or_insert(value);
+                values[at].get_or_insert_with(|| htmlize::unescape_attribute(value));
                 if values.iter().all(Option::is_some) {
                     break;
                 }
             }
         }
-        values.map(|value| value.map(htmlize::unescape_attribute))
+        values
     }
 
     /// Whether it ends in a `/` that is no part of a value.
@@ -88,7 +93,7 @@ pub(super) fn open_value(tag: &str) -> usize {
 /// `class` or `id`. `None` if its first `>` might be in a quoted value, or is missing.
 #[inline(always)]
 fn glance(tag: &[u8], mut at: usize) -> Option<(usize, [bool; 2])> {
-    let mut names = 0;
+    let (start, mut names) = (at, 0);
     let (mut apostrophes, mut telltales, mut last_quote, mut spare) = (0, 0, 0, [0; WIDTH + 2]);
     while at < tag.len() {
         let bytes = padded(tag, at, &mut spare);
@@ -105,9 +110,11 @@ fn glance(tag: &[u8], mut at: usize) -> Option<(usize, [bool; 2])> {
         last_quote = std::hint::select_unpredictable(quotes == 0, last_quote, at + (quotes | 1).ilog2() as usize);
         if closes != 0 {
             // A quote opens a value only after `=` and any spaces.
-            let may_be_open = matches!(tag[..last_quote].last(), Some(b'=' | 0..=b' '));
-            return (apostrophes == 0 && !may_be_open)
-                .then_some((at + closes.trailing_zeros() as usize + 1, [telltales != 0, names != 0]));
+            let may_open = |quote: usize| matches!(tag[..quote].last(), Some(b'=' | 0..=b' '));
+            let end = at + closes.trailing_zeros() as usize;
+            let may_be_open = may_open(last_quote)
+                || (apostrophes != 0 && memrchr(b'\'', &tag[start..end]).is_some_and(|last| may_open(start + last)));
+            return (!may_be_open).then_some((end + 1, [telltales != 0, names != 0]));
         }
         at += WIDTH;
     }
@@ -140,13 +147,18 @@ impl<'a> Attributes<'a> {
         self.by_ref().for_each(drop);
         self
     }
-}
 
-impl<'a> Iterator for Attributes<'a> {
-    type Item = (&'a str, &'a str);
+    /// The value whose opening quote is at `open`.
+    #[inline(always)]
+    fn quoted(&mut self, open: usize) -> Option<&'a str> {
+        let bytes = self.source.as_bytes();
+        self.at = find_near(bytes, open + 1, bytes[open])? + 1;
+        Some(&self.source[open + 1..self.at - 1])
+    }
 
-    #[inline]
-    fn next(&mut self) -> Option<Self::Item> {
+    /// Any spacing, any quotes or none, and no value.
+    #[inline(never)]
+    fn next_unusual(&mut self) -> Option<(&'a str, &'a str)> {
         let bytes = self.source.as_bytes();
         let start = position(bytes, self.at, |byte| !is_space(byte) && byte != b'/')?;
         if bytes[start] == b'>' {
@@ -162,12 +174,36 @@ impl<'a> Iterator for Attributes<'a> {
         let first = position(bytes, self.at + 1, |byte| !is_space(byte))?;
         self.value_start = first;
         if matches!(bytes[first], b'"' | b'\'') {
-            self.at = first + 2 + memchr(bytes[first], &bytes[first + 1..])?;
-            Some((name, &self.source[first + 1..self.at - 1]))
+            Some((name, self.quoted(first)?))
         } else {
             self.at = position(bytes, first, |byte| is_space(byte) || byte == b'>')?;
             Some((name, &self.source[first..self.at]))
         }
+    }
+}
+
+impl<'a> Iterator for Attributes<'a> {
+    type Item = (&'a str, &'a str);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let Some(ahead) = self.source.as_bytes()[self.at..].first_chunk::<{ 2 * WIDTH + 3 }>() else {
+            return self.next_unusual();
+        };
+        if ahead[0] == b'>' {
+            self.end = Some(self.at + 1);
+            return None;
+        }
+        // The usual form: ` name="value"`.
+        let stops = |block: Block| block.at_most(b' ') | block.equal(b'=') | block.equal(b'/') | block.equal(b'>');
+        let length =
+            (stops(Block::at(ahead, 1)) | stops(Block::at(ahead, 1 + WIDTH)) << WIDTH).trailing_zeros() as usize;
+        if !is_space(ahead[0]) || length == 0 || ahead[length + 1..length + 3] != *b"=\"" {
+            return self.next_unusual();
+        }
+        let name_end = self.at + 1 + length;
+        self.value_start = name_end + 1;
+        Some((&self.source[self.at + 1..name_end], self.quoted(name_end + 1)?))
     }
 }
 

@@ -163,7 +163,10 @@ impl Tokenizer {
         if is_end {
             handler.end(tag.name)?;
         } else {
-            self.mode = handler.start(&tag)?;
+            match handler.start(&tag)? {
+                Mode::Markup => {}
+                other => self.mode = other,
+            }
         }
         Ok(Some(end))
     }
@@ -333,6 +336,7 @@ mod tests {
             parts in prop::collection::vec(prop::sample::select(vec![
                 "<p", "<B", "</p", ">", "/>", " x", "=", "\"", "'", " ", "é", "word", "< ", "<!--", "-->", "<!x", "&amp;",
                 "&eacute", "&#x41;", "&no", "<script>", "</script>", "<title>", "</TITLE >", "<?y", "/", "\n", " x=\"",
+                " x='", "\nx=\"y\"", " a-name-that-fills-two-blocks-abc", " a-name-past-one-block=\"",
             ]), 0..30),
             size in 1usize..40,
         ) {
