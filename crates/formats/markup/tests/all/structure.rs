@@ -78,6 +78,19 @@ fn stored_text_follows_the_shown_text() {
 }
 
 #[test]
+fn what_a_link_leads_to_is_noted_without_blocks() {
+    for (attributes, holds) in [
+        ("href='#top'", ""),
+        ("href=https://example.org", "external_links"),
+        ("class=plain href=\"/a?b='c'\"", "external_links"),
+        ("style='display:block' href=' JavaScript:x()'", "scripts"),
+        ("href=\"javascript&colon;x()\"", "scripts"),
+    ] {
+        assert_eq!(extract(&HtmlFilter, format!("<p><a {attributes}>here</a>")).shown(keys::HOLDS), holds);
+    }
+}
+
+#[test]
 fn a_picture_within_the_page_has_its_bytes_however_long() {
     let page = format!("<img width=900 height=900 src='data:image/png;base64,{}'>", "QUJD".repeat(400_000));
     assert!(extract(&HtmlFilter, &page).warned(WarningKind::NeedsOcr));
