@@ -7,7 +7,7 @@ use std::io;
 use std::sync::{LazyLock, OnceLock};
 
 use memchr::memmem;
-use sieva::render::{Markdown, PlainText, Renderer};
+use sieva::render::{Form, Markdown, Output, Records, Renderer};
 use sieva::{Registry, render::json};
 use sieva_charset::Charset;
 use sieva_core::{Decoder, Event, Input, Label, PropertyKey, Request, Value, frame, keys};
@@ -40,6 +40,12 @@ sieva_fuzz::program!(&[
     filters!(name: "xls", ["xls"]),
     filters!(name: "xlsx", ["xlsx", "xlsb", "spreadsheetml"]),
     filters!(name: "ppt", ["ppt"]),
+    Target {
+        name: "early-ppt",
+        run: |content| filter(&["ppt"], content),
+        seeds: early_ppt_seeds,
+        mutate: mutate::bytes
+    },
     filters!(name: "pptx", ["pptx"]),
     filters!(name: "odf", ["odf"]),
     filters!(name: "mime", ["eml", "mbox", "card", "signed"]),
@@ -50,11 +56,13 @@ sieva_fuzz::program!(&[
     filters!(name: "iwork", ["iwork"]),
     filters!(name: "database", ["sqlite", "access", "dbase", "msi"]),
     filters!(name: "parquet", ["parquet"]),
-    filters!(name: "suites", ["wordperfect", "write", "hwp", "hwpx", "lotus", "dwg", "dxf"]),
-    filters!(name: "older-suites", ["quattro", "works", "project", "staroffice", "amipro"]),
-    filters!(name: "typed", ["markdown", "notebook", "latex", "rst", "subtitles"]),
+    filters!(name: "suites", ["wordperfect", "write", "hwp", "hwpx", "dxf"]),
+    filters!(name: "dwg", ["dwg"]),
+    filters!(name: "older-sheets", ["lotus", "quattro"]),
+    filters!(name: "older-suites", ["works", "project", "staroffice", "amipro"]),
+    filters!(name: "typed", ["markdown", "notebook", "latex", "rst", "subtitles", "json"]),
     filters!(name: "vocabularies", ["xml"]),
-    filters!(name: "media", ["picture", "metafile", "recording", "program"]),
+    filters!(name: "media", ["picture", "metafile", "recording", "program", "finder"]),
     filters!(name: "archive", ["7z", "ar", "cab", "compressed", "cpio", "iso", "rar", "tar", "warc"]),
     filters!(name: "zip", ["zip"], mutate::bytes, <[u8]>::to_vec),
     Target {
@@ -71,7 +79,7 @@ sieva_fuzz::program!(&[
 ]);
 
 const TEXT: [&str; 2] = ["text", "csv"];
-const COMPOUND: [&str; 2] = ["compound", "ole-wrapper"];
+const COMPOUND: [&str; 3] = ["compound", "ole-wrapper", "encrypted-package"];
 
 static BUILT_IN: LazyLock<Registry> = LazyLock::new(Registry::builtin);
 
@@ -96,6 +104,16 @@ fn is_for(filters: &[&str], name: &str, content: &[u8]) -> bool {
 
 fn unpacked(content: &[u8]) -> Vec<u8> {
     if content.starts_with(b"PK") { mutate::slimmed(content) } else { content.to_vec() }
+}
+
+/// PowerPoint 3 and 95 as they are, and the stream of version 4, which is read outside its compound file too.
+fn early_ppt_seeds(name: &str, file: &[u8]) -> Vec<Vec<u8>> {
+    const ROOT_OF_95: &[u8] = b"\x03\0\0\0\xFF\xFF\0\0";
+    let Ok(compound) = CompoundFile::open(file.into()) else { return whole(file, is_for(&["ppt"], name, file)) };
+    if let Ok(Some(stream)) = compound.root().stream("PP40") {
+        return Vec::from_iter(stream.bytes(0, file.len()).ok().map(Vec::from));
+    }
+    whole(file, streams(file, &["PowerPoint Document"]).iter().any(|stream| stream.starts_with(ROOT_OF_95)))
 }
 
 /// Plain text and CSV, and each charset that a document can declare.
@@ -188,7 +206,10 @@ fn edit_seeds(name: &str, file: &[u8]) -> Vec<Vec<u8>> {
 /// What a worker that its document has taken over might send, through to the output.
 fn frames(mut frames: &[u8]) {
     let mut decoder = Decoder::new(&Request::everything(), 2);
-    let (mut markdown, mut plain, out) = (Markdown::default(), PlainText::default(), &mut io::sink());
+    let mut renderers =
+        Vec::from([Form::Plain, Form::Markdown, Form::Html].map(|form| Output { form, ..Output::default() }.text()));
+    renderers.push(Box::new(Records::new("input", &Output { blocks: true, ..Output::default() })));
+    let out = &mut io::sink();
     while let Some(frame) = frame::split(&mut frames) {
         if Decoder::memory_request(frame).is_some() {
             continue;
@@ -198,8 +219,9 @@ fn frames(mut frames: &[u8]) {
             _ = json::write(&json::Json(chunk), out);
             black_box(chunk.property().map(|property| format!("{} {}", property.key, property.value)));
         }
-        _ = markdown.render(event.clone(), out);
-        _ = plain.render(event, out);
+        for renderer in &mut renderers {
+            _ = renderer.render(event.clone(), out);
+        }
     }
 }
 
