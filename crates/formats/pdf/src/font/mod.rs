@@ -121,7 +121,7 @@ impl<'a> Font<'a> {
         let declared = map.get(code);
         // The other glyphs of a cluster map to nothing when its first has all the letters.
         let is_declared_empty = declared.as_ref().is_some_and(String::is_empty) && map.has_letters();
-        let declared = declared.filter(|text| is_meaningful(text));
+        let declared = declared.filter(|text| is_meaningful(text)).map(undoubled);
         let (text, width) = match &self.kind {
             Kind::Simple(simple) => simple.glyph(&self.dict, code as u8, declared),
             Kind::Composite(composite) => composite.glyph(code, length, declared),
@@ -134,6 +134,16 @@ impl<'a> Font<'a> {
             None => _ = self.high.borrow_mut().insert(code, glyph),
         }
         glyph
+    }
+}
+
+/// Word maps each letter of an equation to that letter twice, once for each of its two units of UTF-16.
+fn undoubled(text: String) -> String {
+    const MATHEMATICAL: std::ops::RangeInclusive<char> = '\u{1D400}'..='\u{1D7FF}';
+    let mut letters = text.chars();
+    match (letters.next(), letters.next(), letters.next()) {
+        (Some(first), Some(second), None) if first == second && MATHEMATICAL.contains(&first) => first.into(),
+        _ => text,
     }
 }
 

@@ -41,6 +41,14 @@ fn glyphs_in_the_standard_order_are_read_if_their_widths_agree() {
 }
 
 #[test]
+fn a_letter_of_an_equation_that_is_mapped_twice_comes_once() {
+    let mut pdf = Pdf::default();
+    let map = pdf.stream("", "2 beginbfchar <41> <D835DF07D835DF07> <42> <00660066> endbfchar");
+    let resources = format!("/Resources<</Font<</T<</Subtype/Type1/BaseFont/Helvetica/ToUnicode {map}>>>>>>");
+    assert_eq!(text(&pdf.page_with("BT/T 10 Tf 50 700 Td(A B)Tj ET", &resources).read()), "𝜇 ff");
+}
+
+#[test]
 fn bitmap_fonts_of_tex_have_ligatures() {
     let font = |first: u8| {
         let widths: String = (first..=101).map(|code| if code == first || code > 96 { "50 " } else { "0 " }).collect();
