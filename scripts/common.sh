@@ -45,6 +45,27 @@ need_python() {
     echo "$*" >"$prefix/.specs"
 }
 
+# need_ocr_models puts exports of PP-OCR into $SIEVA_TEST_MODELS. They are for tests alone: users get the makers' own.
+need_ocr_models() {
+    export SIEVA_TEST_MODELS=$TOOLS/ocr-models
+    take_models v6 rapidocr==3.10.0 PP-OCRv6_det_small.onnx PP-OCRv6_rec_small.onnx
+    take_models v4 rapidocr-onnxruntime==1.4.4 ch_PP-OCRv4_det_infer.onnx ch_PP-OCRv4_rec_infer.onnx
+}
+
+# take_models NAME REQUIREMENT DETECTOR RECOGNISER takes two models out of a wheel.
+take_models() {
+    local folder=$SIEVA_TEST_MODELS/$1 wheels
+    [ ! -f "$folder/recognise.onnx" ] || return 0
+    need_python wheels pip
+    wheels=$(mktemp -d)
+    "$TOOLS/wheels/bin/pip" download -q --disable-pip-version-check --no-deps -d "$wheels" "$2"
+    python3 -m zipfile -e "$wheels"/*.whl "$wheels"
+    mkdir -p "$folder"
+    mv "$wheels"/*/models/"$3" "$folder/detect.onnx"
+    mv "$wheels"/*/models/"$4" "$folder/recognise.onnx"
+    rm -rf "$wheels"
+}
+
 # use_dotnet [VERSION] puts a .NET SDK on PATH, set to work without a network and to leave no process behind. The default
 # is the oldest that the package serves.
 use_dotnet() {

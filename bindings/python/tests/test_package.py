@@ -2,6 +2,7 @@
 
 import io
 import multiprocessing
+import os
 import pickle
 import shutil
 import signal
@@ -34,6 +35,12 @@ def test_paths_bytes_and_file_objects_read_alike():
     )
     assert report.properties["System.Document.DateCreated"] == datetime(2027, 1, 2, 9, tzinfo=timezone.utc)
     assert sieva.properties(REPORT).text == "" and sieva.markdown(REPORT).startswith("# Orchard report")
+
+
+def test_a_scan_is_read_with_the_models_that_an_option_names():
+    scan, models = ROOT / "docs/scan.jpg", Path(os.environ["SIEVA_TEST_MODELS"]) / "v6"
+    assert sieva.extract(scan).status == "partial"
+    assert sieva.markdown(scan, ocr_models=models).startswith("# Winter fares")
 
 
 def test_a_bad_file_is_a_status_or_an_error_with_its_cause():
