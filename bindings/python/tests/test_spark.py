@@ -1,6 +1,7 @@
 """Real PySpark, with executors in processes of their own."""
 
 import os
+import re
 import runpy
 import shutil
 import sys
@@ -29,6 +30,10 @@ def test_a_folder_becomes_parquet_and_bad_files_become_rows(tmp_path, monkeypatc
         assert rows["report.docx",].properties["System.Document.DateCreated"] == "2027-01-02T09:00:00Z"
         assert "Crates" in rows["bundle.zip", "budget.xlsx"].text
         assert [row.status for row in rows.values() if row.status != "ok"] == ["damaged"]
+
+        example = re.search(r"```python\n(import sieva.spark.*?)```", (ROOT / "docs/bindings.md").read_text(), re.S)[1]
+        exec(example.replace("/data/documents", str(folder)).replace("/data", str(tmp_path)), {"spark": spark})
+        assert spark.read.parquet(str(tmp_path / "records")).count() == len(rows)
 
         # `binaryFile` does not escape its paths.
         odd = shutil.copy(folder / "report.pdf", tmp_path / "a#b?c%20d.pdf")

@@ -6,12 +6,15 @@ import http.client
 import http.server
 import itertools
 import json
+import os
 import queue
+import re
 import ssl
+import subprocess
 import threading
 
 import trustme
-from conftest import OPENSEARCH, archive, sieva
+from conftest import OPENSEARCH, SAMPLES, SIEVA, archive, sieva
 
 
 def cluster(method, path, body=None, media_type="application/json"):
@@ -118,6 +121,14 @@ def test_tls_is_verified_and_credentials_are_sent_but_never_shown(library, tmp_p
         assert "a.txt" in sieva(*search, url.replace("//", "//ada:p%40ss@")).stdout
         refusal = sieva(*search, url.replace("//", "//ada:hunter2@"), code=1).stderr
         assert "401" in refusal and "hunter2" not in refusal
+
+        (example,) = re.findall(r"```bash\n(.*?)```", (SAMPLES.parent / "docs/search.md").read_text(), re.S)
+        example = example.replace("https://search.example.org:9200/share", url).replace("user:password", "ada:p@ss")
+        example = example.replace("/srv/share", str(SAMPLES))
+        environment = os.environ | {"PATH": f"{os.path.dirname(SIEVA)}:{os.environ['PATH']}"}
+        assert "report.pdf" in subprocess.check_output(
+            ["bash", "-ec", example], cwd=tmp_path, env=environment, text=True
+        )
 
 
 def test_an_index_that_is_missing_or_another_programs_is_refused(library):

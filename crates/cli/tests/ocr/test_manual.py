@@ -15,8 +15,9 @@ assert EXAMPLES
 
 
 @pytest.mark.parametrize(("command", "output"), EXAMPLES, ids=[command for command, _ in EXAMPLES])
-def test_a_command_prints_what_the_manual_shows(command, output):
+def test_a_command_prints_what_the_manual_shows(command, output, tmp_path):
     search_path = f"{Path(SIEVA).parent}:{os.environ['PATH']}"
     environment = os.environ | {"PATH": search_path, "SIEVA_OCR_MODELS": str(MODELS / "v6")}
+    environment["XDG_DATA_HOME"] = str(tmp_path)
     printed = subprocess.check_output(["bash", "-c", command], cwd=ROOT, env=environment, text=True)
-    assert printed.strip() == output.strip()
+    assert printed.replace(str(ROOT.resolve()), "/home/ada").strip() == output.strip()
