@@ -121,7 +121,7 @@ impl<'a> Scanner<'a> {
             let at = lex::skip_numbers(data, numbers);
             numbers = match *data.get(at)? {
                 // The segments of a path come as one operation, which is taken apart only if layout needs it.
-                b'm' | b'l' | b'c' | b'v' | b'y' if lex::is_space(*data.get(at + 1)?) => {
+                b'm' | b'l' | b'c' | b'v' | b'y' if !continues_operator(*data.get(at + 1)?) => {
                     let (mut end, mut segments) = (at + 1, 1);
                     while let next = lex::skip_numbers(data, end)
                         && let [b'm' | b'l' | b'c' | b'v' | b'y' | b'h', b' ' | b'\n' | b'\r', ..] = data[next..]
@@ -134,7 +134,7 @@ impl<'a> Scanner<'a> {
                 }
                 b'A'..=b'Z' | b'a'..=b'z' | b'\'' | b'"' => {
                     let mut end = at + 1;
-                    while matches!(data.get(end)?, b'A'..=b'Z' | b'a'..=b'z' | b'*') {
+                    while continues_operator(*data.get(end)?) {
                         end += 1;
                     }
                     let operator = &data[at..end];
@@ -180,6 +180,11 @@ impl<'a> Scanner<'a> {
                 && (lex::is_space(data[end - 3]) || data[end - 3] == b'>' || lex::keyword(data, end, "Q").is_some())
         })
     }
+}
+
+#[inline]
+fn continues_operator(byte: u8) -> bool {
+    byte.is_ascii_alphabetic() || byte == b'*'
 }
 
 /// The length of an inline image's data, if it is declared or the image is not compressed.

@@ -51,6 +51,14 @@ fn a_paragraph_of_outlines_is_text_and_a_motto_is_a_picture() {
 }
 
 #[test]
+fn a_segment_needs_no_space_after_its_operator() {
+    let line = letters(60).concat();
+    for drawing in [format!("{line}f 0 0 m%\n"), line.replace(" m ", " m%\n").replace(" l ", " l%\n") + "f "] {
+        assert_eq!(unread_pages(Pdf::default(), &[&drawing]), [1, 1], "{drawing}");
+    }
+}
+
+#[test]
 fn marks_bars_and_dashes_are_no_letters() {
     let marks = String::from_iter((0..50).map(|index| shape(50 + 8 * index, 500, 6) + "f "));
     let bars = String::from_iter((0..50).map(|index| format!("{} 100 6 {} re f ", 50 + 8 * index, 5 + index)));
